@@ -56,12 +56,18 @@ func (m *machine) destroyOwned(owner place, v value, s site) {
 	}
 }
 
+func (m *machine) destroyElement(element value, s site) {
+	if p, ok := element.(place); ok && (p.typ.is(classKind) || p.typ.is(containerKind)) && m.node(p).written {
+		m.destroy(p, s)
+		m.node(p).written = false
+	}
+}
+
 func (m *machine) destroyElements(t *typ, data pointer, s site) {
 	if (t.elem.is(classKind) || t.elem.is(containerKind)) && data.block.written {
 		for _, cell := range slices.Backward(append([]*block{data.block}, data.block.children...)) {
-			if !cell.isField && cell.written {
-				m.destroy(place{block: cell, typ: t.elem}, s)
-				cell.written = false
+			if !cell.isField {
+				m.destroyElement(place{block: cell, typ: t.elem}, s)
 			}
 		}
 	}

@@ -72,14 +72,18 @@ func (m *machine) isSmall(target callee, args []value) bool {
 		return false
 	}
 	return m.effort() < lavishSteps || len(target.Body)+len(target.Inits) <= smallFunction/3 && target.Role != skeleton.Constructor || m.carriesMemory(args) ||
-		slices.ContainsFunc(target.Mentions(), func(id name.ID) bool { return tellingWords[id] })
+		target.isTelling()
 }
 
 // isWorthEnding reports whether a destructor that cannot reach CUDA may still restore a handle or a flag, or stop a timer.
 func (m *machine) isWorthEnding(destructor callee, object place) bool {
 	const emptyBody = 2
 	return len(destructor.Body) > emptyBody && len(destructor.Body) <= smallFunction &&
-		(m.effort() < lavishSteps || m.isTracked(object, mostReach-1) || slices.ContainsFunc(destructor.Mentions(), func(id name.ID) bool { return tellingWords[id] }))
+		(m.effort() < lavishSteps || m.isTracked(object, mostReach-1) || destructor.isTelling())
+}
+
+func (c callee) isTelling() bool {
+	return slices.ContainsFunc(c.Mentions(), func(id name.ID) bool { return tellingWords[id] })
 }
 
 // tellingWords show that a function reads a clock or ends a path.

@@ -99,14 +99,11 @@ func (m *machine) sequenceMethod(p place, method string, args []value, s site) v
 		}
 		return m.temporary(p.typ, []value{m.arithmetic("+", m.data(p, s), integer{Term: argument(0)}), integer{Term: count}}, s)
 	case "pop_back", "pop_front", "pop":
-		front := method == "pop_front" || p.typ.name.String() == "queue"
-		if front {
+		if method == "pop_front" || p.typ.name.String() == "queue" {
 			m.destroyElement(m.element(p, term.Term{}, s), s)
+			m.poke(m.hidden(p, dataName, nil), m.arithmetic("+", m.data(p, s), constant(1)))
 		} else {
 			m.destroyElement(m.element(p, m.count(p).Plus(-1), s), s)
-		}
-		if front {
-			m.poke(m.hidden(p, dataName, nil), m.arithmetic("+", m.data(p, s), constant(1)))
 		}
 		m.resize(p, m.count(p).Plus(-1), s)
 	case "clear":
@@ -163,13 +160,6 @@ var reorderingMethods = map[string]bool{
 // forgetElements makes what a range holds unknown, even its pointers and handles.
 func (m *machine) forgetElements(first pointer) {
 	m.forget(first.block, first.typ != nil && !first.typ.isNumber() && !first.typ.is(voidKind))
-}
-
-func (m *machine) destroyElement(element value, s site) {
-	if p, ok := element.(place); ok && (p.typ.is(classKind) || p.typ.is(containerKind)) && m.node(p).written {
-		m.destroy(p, s)
-		m.node(p).written = false
-	}
 }
 
 func (m *machine) mapMethod(p place, method string, args []value, s site) value {

@@ -3,12 +3,11 @@ package flow
 import (
 	"slices"
 
-	"github.com/cudalint/cudalint/internal/token"
-
 	"github.com/cudalint/cudalint/internal/index"
 	"github.com/cudalint/cudalint/internal/ir"
 	"github.com/cudalint/cudalint/internal/name"
 	"github.com/cudalint/cudalint/internal/skeleton"
+	"github.com/cudalint/cudalint/internal/token"
 )
 
 // callee is a definition that a call may reach.

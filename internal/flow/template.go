@@ -164,7 +164,7 @@ func templateIndex(d index.Found, t *ir.Type) int {
 func (m *machine) definedFor(candidates []callee, class *typ) []callee {
 	var exact, possible []callee
 	for _, c := range candidates {
-		matches, open := 0, 0
+		matches, undecided, differs := false, false, false
 		patterns := c.DefinedFor()
 		for i, pattern := range patterns[:min(len(patterns), len(class.args))] {
 			if t := pattern.Type; t != nil && t.Kind == ir.Named && len(t.Path) == 1 &&
@@ -173,16 +173,18 @@ func (m *machine) definedFor(candidates []callee, class *typ) []callee {
 			}
 			switch m.compareArguments(within(m, c.Found, nil, nil, func() value { return m.templateArg(pattern) }), class.args[i]) {
 			case cond.True:
-				matches++
+				matches = true
 			case cond.False:
-				open = -len(patterns)
+				differs = true
 			default:
-				open++
+				undecided = true
 			}
 		}
-		if open == 0 && matches > 0 {
+		switch {
+		case differs:
+		case matches && !undecided:
 			exact = append(exact, c)
-		} else if open >= 0 {
+		default:
 			possible = append(possible, c)
 		}
 	}

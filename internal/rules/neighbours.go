@@ -71,3 +71,8 @@ func describeWork(op *graph.Op) string {
 func (p *Pass) around(op *graph.Op) []*graph.Op {
 	return p.Ops[max(0, op.Index-maxOpsAround):min(len(p.Ops), op.Index+maxOpsAround)]
 }
+
+// after returns those of the operations around one that follow it.
+func (p *Pass) after(op *graph.Op) []*graph.Op {
+	return p.Ops[op.Index+1 : min(len(p.Ops), op.Index+maxOpsAround)]
+}

@@ -106,7 +106,7 @@ func checkPageableAsyncCopy(p *Pass) {
 
 // isRewrittenAtOnce reports whether the host changes an upload's source before any wait, which only staging makes safe.
 func (p *Pass) isRewrittenAtOnce(copied *graph.Op) bool {
-	return copied.Direction == graph.HostToDevice && slices.ContainsFunc(p.Ops[copied.Index:min(len(p.Ops), copied.Index+maxOpsAround)], func(op *graph.Op) bool {
+	return copied.Direction == graph.HostToDevice && slices.ContainsFunc(p.after(copied), func(op *graph.Op) bool {
 		changes := func(a graph.Access) bool { return a.Mode.Changes() && a.MayDepend(copied.HostSide()) }
 		return !op.Queued() && slices.ContainsFunc(op.Accesses, changes) && p.Conds.Compatible(op.When, copied.When) && p.Awaited(copied, op, nil) == nil
 	})
@@ -157,7 +157,7 @@ func (p *Pass) costsTime(copied *graph.Op) bool {
 	case known && n < sliceBytes, copied.Stream.IsDefault():
 		return false
 	}
-	for _, op := range p.Ops[copied.Index+1 : min(len(p.Ops), copied.Index+maxOpsAround)] {
+	for _, op := range p.after(copied) {
 		if op.IsSync() || op.Kind == graph.Clock {
 			break
 		}

@@ -49,8 +49,11 @@ int main() {
 })
 
 func checkUnawaitedCopy(p *Pass) {
+	if !p.Program {
+		return
+	}
 	end := slices.IndexFunc(p.Ops, func(op *graph.Op) bool { return op.Kind == graph.Exit })
-	if !p.Program || end < 0 {
+	if end < 0 {
 		return
 	}
 	// A download that is used too early is another rule's, and one that unknown code gets may be awaited there.
