@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/cudalint/cudalint/analyzer/result"
-	"github.com/cudalint/cudalint/internal/config"
-	"github.com/cudalint/cudalint/internal/lint"
+	"github.com/cudalint/cudalint/internal/driver/config"
+	"github.com/cudalint/cudalint/internal/driver/lint"
 )
 
 // Options has the meaning of the command's flags, and likewise overrides a project's .cudalint.toml.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/cudalint/cudalint/analyzer"
 	"github.com/cudalint/cudalint/analyzer/result"
-	"github.com/cudalint/cudalint/internal/rules"
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
+	"github.com/cudalint/cudalint/rules"
 )
 
 func run(t *testing.T, options analyzer.Options) []result.Finding {

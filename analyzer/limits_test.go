@@ -11,8 +11,8 @@ import (
 
 	"github.com/cudalint/cudalint/analyzer"
 	"github.com/cudalint/cudalint/analyzer/result"
-	"github.com/cudalint/cudalint/internal/limit"
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/limit"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 // witness holds a race. It follows each hostile input, to show that the rest is still analysed.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/cudalint/cudalint/analyzer"
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 func TestNamedPipeIsNeverOpened(t *testing.T) {

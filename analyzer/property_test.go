@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/cudalint/cudalint/analyzer"
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 var (

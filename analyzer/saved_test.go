@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cudalint/cudalint/analyzer"
-	charset "github.com/cudalint/cudalint/internal/source"
-	"github.com/cudalint/cudalint/internal/testtool"
+	charset "github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 // The race needs the header's macro, the launch, and a size read correctly: a smaller copy would be staged.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/cudalint/cudalint/internal/finding"
-	"github.com/cudalint/cudalint/internal/rulepage"
-	"github.com/cudalint/cudalint/internal/rules"
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/ui/rulepage"
+	"github.com/cudalint/cudalint/rules"
 )
 
 var problemSeverities = map[finding.Level]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "recommendation"}

@@ -12,8 +12,8 @@ import (
 	"github.com/owenrumney/go-sarif/v2/sarif"
 
 	"github.com/cudalint/cudalint/analyzer/result"
-	"github.com/cudalint/cudalint/internal/printable"
-	"github.com/cudalint/cudalint/internal/version"
+	"github.com/cudalint/cudalint/internal/base/printable"
+	"github.com/cudalint/cudalint/internal/base/version"
 )
 
 const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

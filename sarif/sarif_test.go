@@ -9,8 +9,8 @@ import (
 	"github.com/owenrumney/go-sarif/v2/sarif"
 
 	"github.com/cudalint/cudalint/analyzer/result"
-	"github.com/cudalint/cudalint/internal/rules"
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
+	"github.com/cudalint/cudalint/rules"
 )
 
 func written(t *testing.T, l limits, report *result.Report) (run *sarif.Run, omitted int, log []byte) {

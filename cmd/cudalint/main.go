@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/cudalint/cudalint/internal/cli"
+	"github.com/cudalint/cudalint/internal/ui/cli"
 )
 
 func main() {

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 // TestNeovim has a real editor see a finding, apply its fix and see it go. The script holds the steps.

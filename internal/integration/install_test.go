@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 // install runs go install in a clone, removes the clone, and returns the folder of the binary.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/cudalint/cudalint/internal/testtool"
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
 // mendedRepository returns the sample with its wait committed, and the edit that deletes the wait.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudalint/cudalint/internal/discover"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
 // corpus compares each project's CPU time with its floor, and gives its peak memory.

@@ -15,7 +15,7 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/cpp"
 
-	"github.com/cudalint/cudalint/internal/discover"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
 var namesCUDACall = regexp.MustCompile(`\bcuda[A-Z]\w*\s*\(`)

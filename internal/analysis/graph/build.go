@@ -1,0 +1,306 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/cond"
+)
+
+// Reason is why an edge exists.
+type Reason uint8
+
+// The reasons for an edge.
+const (
+	StreamOrder      Reason = iota // work in one stream runs in order
+	LegacyBarrier                  // the legacy stream and blocking streams wait for each other
+	EventOrder                     // a wait on a recorded event
+	ExplicitWait                   // a synchronize call, or a query that succeeded
+	BlockingCall                   // a copy, free or library call that waits by its nature
+	PageableDownload               // an async download into pageable memory waits, by accident
+	Assumption                     // the streams may be the same, or code that was not followed may wait
+)
+
+func (r Reason) String() string {
+	return [...]string{
+		"stream order", "default-stream barrier", "event", "explicit wait", "blocking call", "pageable download", "assumed",
+	}[r]
+}
+
+// Edge says that From has completed.
+type Edge struct {
+	From *Op
+	Why  Reason
+}
+
+// Graph is the operations of one root in the order of issue, with their edges.
+// An edge is given once: work is not linked again to what its stream was already behind.
+type Graph struct {
+	Root    *Frame
+	Program bool // the root is main, so nothing runs before or after it
+	Ops     []*Op
+	Streams []*Stream // in the order of first use
+	Conds   *cond.Space
+
+	hostWaits []*Op
+	lanes     []*lane
+	conflicts []Conflict
+	searched  bool
+	searches  int
+	effort    int
+}
+
+// lane is the work of one stream: either what runs, or what one capture records.
+type lane struct {
+	index   int32
+	stream  *Stream
+	capture *Capture
+	thread  int
+	last    *Op
+	seen    map[*lane]sighting
+	covered []*Op // for each operation so far, the first host wait that covers it under any condition
+}
+
+// sighting is the latest implicit edge from one lane to another, and the condition under which it exists.
+type sighting struct {
+	from *Op
+	when cond.Cond
+}
+
+type laneKey struct {
+	stream  *Stream
+	capture *Capture
+	thread  int
+}
+
+type builder struct {
+	*Graph
+	byKey     map[laneKey]*lane
+	known     map[*Stream]bool
+	records   map[*Event][]*Op
+	events    []*Event
+	capturing map[*Stream]*Capture
+	open      *Capture
+}
+
+// Build links the operations, which it takes over, by every order that CUDA guarantees or was measured to give.
+func Build(root *Frame, program bool, ops []*Op, conds *cond.Space) *Graph {
+	b := builder{
+		Graph:     &Graph{Root: root, Program: program, Ops: ops, Conds: conds},
+		byKey:     map[laneKey]*lane{},
+		known:     map[*Stream]bool{},
+		records:   map[*Event][]*Op{},
+		capturing: map[*Stream]*Capture{},
+	}
+	for i, op := range ops {
+		op.Index = i
+		if op.Stream != nil && !b.known[op.Stream] {
+			b.known[op.Stream] = true
+			b.Streams = append(b.Streams, op.Stream)
+		}
+		if op.Kind == StreamWait || op.Kind == EventSync || op.Kind == Elapsed {
+			op.Records = b.recordsOf(op.Event, op.When)
+		}
+		b.trackCapture(op)
+		if op.Queued() {
+			b.queue(op)
+		}
+		if op.Captured == nil {
+			b.wait(op)
+		}
+	}
+	return b.Graph
+}
+
+func (b *builder) laneOf(op *Op) *lane {
+	key := laneKey{op.Stream, op.Captured, op.Thread}
+	l := b.byKey[key]
+	if l == nil {
+		l = &lane{index: int32(len(b.lanes)), stream: op.Stream, capture: op.Captured, thread: op.Thread, seen: map[*lane]sighting{}}
+		b.byKey[key], b.lanes = l, append(b.lanes, l)
+	}
+	return l
+}
+
+func (b *builder) queue(op *Op) {
+	own := b.laneOf(op)
+	op.lane, op.sequence = own.index, 1
+	if own.last != nil {
+		op.After = append(op.After, Edge{own.last, StreamOrder})
+		op.sequence = own.last.sequence + 1
+	}
+	for _, other := range b.lanes {
+		if other == own || other.capture != own.capture || other.thread != own.thread {
+			continue
+		}
+		why, ordered := implicitOrder(own.stream, other.stream)
+		if seen := own.seen[other]; ordered && (seen.from != other.last || !b.Conds.Implies(op.When, seen.when)) {
+			op.After = append(op.After, Edge{other.last, why})
+			own.seen[other] = sighting{other.last, op.When}
+		}
+	}
+	if op.Kind == StreamWait {
+		op.After = append(op.After, b.eventEdges(op, EventOrder)...)
+	}
+	own.last = op
+	op.clock = joinClocks(op)
+	if op.Kind == Record {
+		b.record(op)
+	}
+}
+
+// implicitOrder says whether work in two different streams is ordered without any event.
+func implicitOrder(a, b *Stream) (Reason, bool) {
+	if a.Kind == UnknownStream || b.Kind == UnknownStream || a.Opaque || b.Opaque {
+		apart := func(s *Stream) bool { return s.Kind == NonBlocking && (s.Fresh || a.Ambient || b.Ambient) }
+		return Assumption, a.Opaque || b.Opaque || !apart(a) && !apart(b)
+	}
+	if a.Kind != Legacy && b.Kind != Legacy || a.Kind == NonBlocking || b.Kind == NonBlocking {
+		return 0, false
+	}
+	if a.Device != b.Device {
+		return Assumption, SameDevice(a.Device, b.Device)
+	}
+	return LegacyBarrier, true
+}
+
+// SameDevice reports whether two device numbers may stand for one device.
+func SameDevice(a, b int) bool {
+	return a == b || a == AnyDevice || b == AnyDevice || a/DeviceFamily != b/DeviceFamily
+}
+
+// maxRecords bounds the records kept for one event, which grow only when each is under its own condition.
+const maxRecords = 16
+
+func (b *builder) record(op *Op) {
+	earlier, known := b.records[op.Event]
+	if !known {
+		b.events = append(b.events, op.Event)
+	}
+	earlier = slices.DeleteFunc(slices.Clone(earlier), func(r *Op) bool { return b.Conds.Implies(r.When, op.When) })
+	b.records[op.Event] = append(earlier[max(0, len(earlier)-maxRecords):], op)
+}
+
+// recordsOf returns the records that the event can hold under a condition, the latest first.
+func (b *builder) recordsOf(event *Event, when cond.Cond) []*Op {
+	var found []*Op
+	for _, r := range slices.Backward(b.records[event]) {
+		if b.Conds.Compatible(r.When, when) {
+			found = append(found, r)
+			when = b.Conds.And(when, r.When.Not())
+		}
+	}
+	return found
+}
+
+func (b *builder) eventEdges(op *Op, why Reason) []Edge {
+	var edges []Edge
+	for _, r := range op.Records {
+		edges = append(edges, Edge{r, why})
+		if r.Captured != nil && op.Captured == nil {
+			// The record runs wherever its graph is launched.
+			edges = append(edges, b.everything(op, AnyDevice, Assumption)...)
+		}
+	}
+	for _, other := range b.events {
+		if other != op.Event && (other.Opaque || op.Event.Opaque) {
+			for _, r := range b.recordsOf(other, op.When) {
+				edges = append(edges, Edge{r, Assumption})
+			}
+		}
+	}
+	if !op.Event.Fresh && len(op.Records) == 0 && op.Event.Opaque {
+		edges = append(edges, b.everything(op, AnyDevice, Assumption)...)
+	}
+	return edges
+}
+
+func (b *builder) everything(op *Op, device int, why Reason) []Edge {
+	var edges []Edge
+	for _, l := range b.lanes {
+		if l.capture == nil && l.thread == op.Thread && l.last != nil && SameDevice(l.stream.Device, device) {
+			edges = append(edges, Edge{l.last, why})
+		}
+	}
+	return edges
+}
+
+// drain returns the edges of a wait for all that a stream's next operation would wait for.
+func (b *builder) drain(op *Op, why Reason) []Edge {
+	var edges []Edge
+	for _, l := range b.lanes {
+		if l.capture != nil || l.thread != op.Thread {
+			continue
+		}
+		if l.stream == op.Stream {
+			edges = append(edges, Edge{l.last, why})
+		} else if implicit, ordered := implicitOrder(op.Stream, l.stream); ordered && implicit == Assumption {
+			edges = append(edges, Edge{l.last, Assumption})
+		} else if ordered && op.Stream.Kind == Legacy {
+			edges = append(edges, Edge{l.last, why})
+		}
+	}
+	return edges
+}
+
+func (b *builder) wait(op *Op) {
+	why := ExplicitWait
+	if op.Assumed {
+		why = Assumption
+	}
+	switch op.Kind {
+	case StreamSync:
+		op.Waits = b.drain(op, why)
+	case EventSync:
+		op.Waits = b.eventEdges(op, why)
+	case DeviceSync:
+		op.Waits = b.everything(op, op.Device, why)
+	case Free:
+		if op.Blocking {
+			op.Waits = b.everything(op, AnyDevice, BlockingCall)
+		}
+	case Copy:
+		op.Waits = copyWaits(op)
+	case GraphLaunch:
+		// Measured: the launch holds the host as the download itself would.
+		if op.Capture != nil && slices.ContainsFunc(op.Capture.Ops, func(c *Op) bool { return c.Kind == Copy && c.Accesses[0].Memory == Pageable }) {
+			op.Waits = []Edge{{op, PageableDownload}}
+		}
+	case Set:
+		if op.Blocking && op.Accesses[0].Memory != DeviceMemory && op.Accesses[0].Memory != UnknownMemory {
+			op.Waits = []Edge{{op, BlockingCall}}
+		}
+	case Kernel:
+		if op.Blocking {
+			op.Waits = []Edge{{op, BlockingCall}}
+		}
+	}
+	if len(op.Waits) > 0 {
+		b.hostWaits = append(b.hostWaits, op)
+		b.markCovered(op)
+	}
+}
+
+func copyWaits(op *Op) []Edge {
+	to, from := op.Accesses[0].Memory, op.Accesses[1].Memory
+	switch {
+	case op.Blocking && op.Direction == DeviceToDevice && to != Managed && from != Managed && to != Pinned && from != Pinned:
+		return nil
+	case op.Blocking && op.Direction == HostToDevice && from == Pageable && to != Managed:
+		// The source is staged, but the data may still be on its way.
+		earlier := make([]Edge, len(op.After))
+		for i, e := range op.After {
+			earlier[i] = Edge{e.From, BlockingCall}
+			if e.Why == Assumption {
+				earlier[i].Why = Assumption
+			}
+		}
+		return earlier
+	case op.Blocking, op.Direction == HostToHost && to != Managed && from != Managed:
+		return []Edge{{op, BlockingCall}}
+	case to == Pageable, to == UnknownMemory && op.Direction == DeviceToHost:
+		return []Edge{{op, PageableDownload}}
+	case to == UnknownMemory && op.Direction == AnyDirection:
+		return []Edge{{op, PageableDownload}}
+	}
+	return nil
+}

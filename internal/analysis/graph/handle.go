@@ -1,0 +1,78 @@
+package graph
+
+import (
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+// Variable is how the source names a stream, event or buffer.
+type Variable struct {
+	Name   string      // an expression such as streams[1]; may be empty
+	Owner  *Frame      // the activation whose local or parameter it starts with; nil for a field or global
+	Made   source.Span // where it was created or allocated, if that was seen
+	Serial int         // of two that were made under one root, the later has the greater
+}
+
+// StreamKind is how a stream relates to the legacy default stream.
+type StreamKind uint8
+
+// The kinds of stream.
+const (
+	UnknownStream StreamKind = iota // may be any of the others
+	Legacy
+	PerThread
+	Blocking
+	NonBlocking
+)
+
+// Stream is a CUDA stream.
+type Stream struct {
+	Variable
+	Kind    StreamKind
+	Device  int
+	Fresh   bool // created under this root, so no parameter can be the same stream
+	Ambient bool // a framework's current stream, which is none of those that the code keeps for itself
+	Opaque  bool // came from code that was not followed, so it can be even a fresh stream
+}
+
+// IsDefault reports whether the stream is what stream 0 means in one of the two modes.
+func (s *Stream) IsDefault() bool { return s.Kind == Legacy || s.Kind == PerThread }
+
+// String names the stream for a message.
+func (s *Stream) String() string {
+	switch {
+	case s.Kind == Legacy:
+		return "the default stream"
+	case s.Kind == PerThread:
+		return "the per-thread stream"
+	case s.Name == "":
+		return "a stream"
+	}
+	return "stream `" + s.Name + "`"
+}
+
+// Event is a CUDA event.
+type Event struct {
+	Variable
+	Device   int
+	NoTiming bool
+	Fresh    bool // created under this root and never handed to unknown code, so every record was seen
+	Opaque   bool // came from code that was not followed, so it can be any other event
+}
+
+// String names the event for a message.
+func (e *Event) String() string {
+	if e.Name == "" {
+		return "an event"
+	}
+	return "event `" + e.Name + "`"
+}
+
+// Capture is a stream capture and the graph that it yields.
+type Capture struct {
+	Relaxed bool // the mode allows calls that global mode refuses
+	Updated bool // the graph's nodes are changed afterwards, so its launches may touch other memory
+
+	// Build fills in the rest.
+	Begin, End *Op
+	Ops        []*Op
+}

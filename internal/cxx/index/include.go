@@ -1,0 +1,96 @@
+package index
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+)
+
+// systemHeaders are never taken for a project's file of the same name in some other folder.
+var systemHeaders = func() map[string]bool {
+	set := map[string]bool{}
+	for header := range strings.FieldsSeq(`assert.h complex.h ctype.h errno.h float.h limits.h malloc.h math.h memory.h
+		signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h sys/time.h sys/types.h
+		windows.h omp.h mpi.h cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h driver_types.h
+		vector_types.h cublas.h cublas_v2.h cudnn.h curand.h cufft.h cusparse.h`) {
+		set[header] = true
+	}
+	return set
+}()
+
+// loader gives the preprocessor its files.
+type loader struct{ *Project }
+
+func (l loader) Load(path string) *preprocess.File {
+	if c := l.contentAt(path); c != nil {
+		return c.load()
+	}
+	return nil
+}
+
+func (l loader) Resolve(from string, include preprocess.Include, dirs []string) *preprocess.File {
+	if c := l.resolve(from, include, dirs, l.contentAt); c != nil {
+		return c.load()
+	}
+	return nil
+}
+
+// resolve looks beside the includer and in the include path, then for the nearest path that ends alike in any letter case.
+func (p *Project) resolve(from string, include preprocess.Include, dirs []string, at func(string) *content) *content {
+	relative := filepath.FromSlash(include.Name)
+	if !include.Angled {
+		if c := at(filepath.Join(filepath.Dir(from), relative)); c != nil {
+			return c
+		}
+	}
+	for _, dir := range dirs {
+		if c := at(filepath.Join(dir, relative)); c != nil {
+			return c
+		}
+	}
+	suffix := strings.ToLower(path.Clean(include.Name))
+	for strings.HasPrefix(suffix, "../") {
+		suffix = suffix[len("../"):]
+	}
+	if systemHeaders[suffix] || path.Ext(suffix) == "" {
+		return nil
+	}
+	var best *file
+	ending := filepath.FromSlash("/" + suffix)
+	for _, f := range p.byBase[path.Base(suffix)] {
+		matches := len(f.path) >= len(ending) && strings.EqualFold(f.path[len(f.path)-len(ending):], ending)
+		if matches && f.path != from && (best == nil || distance(from, f.path) < distance(from, best.path)) {
+			best = f
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return best.content
+}
+
+func (p *Project) listedAt(path string) *content {
+	if f := p.byPath[path]; f != nil {
+		return f.content
+	}
+	return nil
+}
+
+// contentAt also finds files that discovery did not list, such as those with unusual extensions or behind links.
+func (p *Project) contentAt(path string) *content {
+	if c := p.listedAt(path); c != nil {
+		return c
+	}
+	return p.unlisted.Get(path, func() *content {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+		if real, err := filepath.EvalSymlinks(path); err == nil && real != path {
+			return p.contentAt(real)
+		}
+		return &content{path: path}
+	})
+}

@@ -1,0 +1,103 @@
+package index
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/token"
+)
+
+// mostSetterFiles bounds the files that are searched for what a field or global is assigned.
+const mostSetterFiles = 12
+
+// Setters returns the functions that may give a field or global its value.
+func (u *Unit) Setters(variable *Decl) []Found {
+	p := u.project
+	defining := p.byPath[variable.File.Path]
+	if defining == nil {
+		return nil
+	}
+	var files []*file
+	for _, f := range p.mentioning(variable.Name) {
+		if (f == defining || len(defining.includers) > 0 && f.closure()[defining]) && (variable.Class == nil || f.words.has(hashWord(variable.Class.Name.String()))) {
+			files = append(files, f)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b *file) int {
+		rank := func(f *file) int {
+			return flag(stem(f.path) != stem(defining.path))<<20 + distance(defining.path, f.path)
+		}
+		return rank(a) - rank(b)
+	})
+	var setters []Found
+	for _, f := range files[:min(len(files), mostSetterFiles)] {
+		home := f.home()
+		for _, piece := range home.Pieces {
+			for _, d := range piece.usersOf(variable.Name) {
+				if d.Kind == skeleton.Function && (maySet(d.Inits, variable.Name, true) || maySet(d.Body, variable.Name, false)) {
+					setters = append(setters, Found{d, home.Unit})
+				}
+			}
+		}
+	}
+	return setters
+}
+
+var growing = name.SetOf("push_back", "emplace_back", "reset")
+
+// maySet looks for the name being assigned, initialized, grown, or passed by address or to a function that makes things.
+func maySet(tokens []token.Token, id name.ID, initializers bool) bool {
+	for i, t := range tokens {
+		if t.Text != id {
+			continue
+		}
+		before, after := i-1, i+1
+		for k := token.At(tokens, before).Kind; (k == '.' || k == token.Arrow) && before > 0; k = token.At(tokens, before).Kind {
+			if before--; tokens[before].Kind == ']' {
+				for before > 0 && tokens[before].Kind != '[' {
+					before--
+				}
+				before--
+			}
+			before--
+		}
+		for token.At(tokens, before).Kind == '(' && token.At(tokens, before-1).Kind == '&' {
+			before--
+		}
+		for token.At(tokens, after).Kind == '[' {
+			after = max(after, token.Closer(tokens, after)) + 1
+		}
+		next := token.At(tokens, after)
+		switch {
+		case next.Kind == '=', token.At(tokens, before).Kind == '&', initializers && (next.Kind == '(' || next.Kind == '{'),
+			next.Kind == '.' && growing[token.At(tokens, after+1).Text], token.At(tokens, before).Kind == ':' && next.Kind == ')',
+			token.At(tokens, before).Kind == '(' && makes(tokens, before-1):
+			return true
+		}
+	}
+	return false
+}
+
+var making = regexp.MustCompile(`(?i)alloc|create|register`)
+
+func makes(tokens []token.Token, callee int) bool {
+	t := token.At(tokens, callee)
+	return t.Kind == '>' || t.Kind == token.Ident && making.MatchString(t.Text.String())
+}
+
+// MaySetStreams reports whether any file that can see the declaration, or that its file includes, gives a library's handle a stream.
+func (f Found) MaySetStreams() bool {
+	p := f.Unit.project
+	defining := p.byPath[f.File.Path]
+	if defining == nil || len(p.options.Modeled) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(cudaapi.StreamSetters(), func(call string) bool {
+		return slices.ContainsFunc(p.mentioning(name.Of(call)), func(user *file) bool {
+			return user.closure()[defining] || defining.closure()[user] || slices.ContainsFunc(defining.includes, func(header *file) bool { return user.closure()[header] })
+		})
+	})
+}

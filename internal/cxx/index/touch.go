@@ -1,0 +1,113 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+)
+
+// Touches reports whether running the function may reach CUDA. It goes by names, so it errs towards yes.
+func (f Found) Touches() bool {
+	search := touchSearch{visited: map[Found]bool{}}
+	touches := search.visit(f)
+	if !touches {
+		// Only a search that found nothing has seen all that each of its functions can reach.
+		for seen := range search.visited {
+			seen.Unit.touching.Store(seen.Decl, false)
+		}
+	}
+	return touches
+}
+
+type touchSearch struct{ visited map[Found]bool }
+
+func (s *touchSearch) visit(f Found) bool {
+	if known, ok := f.Unit.touching.Load(f.Decl); ok {
+		return known == true
+	}
+	if s.visited[f] {
+		return false
+	}
+	s.visited[f] = true
+	touches := f.namesCUDA() || s.visitParts(f)
+	if touches {
+		f.Unit.touching.Store(f.Decl, true)
+	}
+	return touches
+}
+
+func (f Found) namesCUDA() bool {
+	mentions, modeled := f.Mentions(), f.Unit.project.options.Modeled
+	return f.signals || len(modeled) > 0 && slices.ContainsFunc(mentions, func(id name.ID) bool { return modeled[id] })
+}
+
+func (s *touchSearch) visitParts(f Found) bool {
+	for _, member := range f.Members {
+		// These run, or are made, without being named.
+		switch {
+		case member.Kind == skeleton.Variable, member.Kind == skeleton.Function && member.Role != skeleton.Ordinary:
+			if s.visit(Found{member, f.Unit}) {
+				return true
+			}
+		case member.Kind == skeleton.Prototype && member.Role != skeleton.Ordinary:
+			if slices.ContainsFunc(f.Unit.Elsewhere(member.Name, f.Decl), s.visit) || slices.ContainsFunc(f.Unit.Lookup(member.Name), func(d *Decl) bool {
+				return d.Kind == skeleton.Function && d.ClassName() == f.Name && s.visit(Found{d, f.Unit})
+			}) {
+				return true
+			}
+		}
+	}
+	if f.Role == skeleton.Constructor || f.Role == skeleton.Destructor {
+		if s.visitName(f, f.Name, plainly) {
+			return true
+		}
+	}
+	for i, id := range f.Mentions() {
+		if f.usages[i] != 0 && s.visitName(f, id, f.usages[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *touchSearch) visitName(from Found, id name.ID, used usage) bool {
+	u, visible := from.Unit, from.Unit.Lookup(id)
+	if len(visible) == 0 && used&asFunction != 0 {
+		return slices.ContainsFunc(u.Undeclared(id), s.visit)
+	}
+	if from.Kind != skeleton.Function {
+		used = plainly
+	} else if used&asFunction != 0 && used&asMethod == 0 && !from.IsMethod() && !slices.ContainsFunc(visible, func(d *Decl) bool { return d.Has(skeleton.Static) }) {
+		used = plainly
+	}
+	for _, d := range visible {
+		found := Found{d, u}
+		switch {
+		case d.Kind == skeleton.Class, d.Kind == skeleton.Alias:
+			if used != asMethod && s.visit(found) {
+				return true
+			}
+		case from.Kind != skeleton.Function, d.Kind != skeleton.Function && d.Kind != skeleton.Prototype, !d.RunsOnHost():
+		case d.Role == skeleton.Constructor, d.Role == skeleton.Destructor, !used.mayCall(found.IsMethod()):
+		case found.IsMethod() && !u.project.mayUseClassOf(from.Decl, d):
+		case d.Kind == skeleton.Function && s.visit(found), d.Kind == skeleton.Prototype && slices.ContainsFunc(u.Elsewhere(id, d.Class), s.visit):
+			return true
+		}
+	}
+	return false
+}
+
+// mayUseClassOf keeps a header that knows nothing of a class, such as a vendored library, from seeming to call its methods.
+// Only a template can use a class that its file does not include.
+func (p *Project) mayUseClassOf(user, method *Decl) bool {
+	from := p.byPath[user.File.Path]
+	if from == nil || user.File == method.File || isCompiled(from.path) || from.words.has(hashWord(method.ClassName().String())) || from.closure()[p.byPath[method.File.Path]] {
+		return true
+	}
+	return from.signals && (user.Template != nil || user.OwnerTemplate != nil || user.Class != nil && user.Class.Template != nil) ||
+		len(user.Template) > 0 && len(from.words) < largeWordSet
+}
+
+// largeWordSet marks a file with so many names that it is a library of its own.
+const largeWordSet = 2048

@@ -1,0 +1,364 @@
+package token
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/cudalint/cudalint/internal/base/name"
+)
+
+// Directive is one preprocessor line, without its #.
+type Directive struct {
+	Before     int // the index of the first token after it
+	Start, End int32
+	Tokens     []Token
+}
+
+// Stream is a lexed file.
+type Stream struct {
+	Tokens     []Token
+	Directives []Directive
+}
+
+// keptNumbers is how many numbers of a long list are kept. Generated tables are most of many trees' bytes.
+const keptNumbers = 128
+
+type lexer struct {
+	text    []byte
+	at      int
+	flags   Flags
+	numbers int
+	recent  *[4096]name.ID
+}
+
+var (
+	recentNames = sync.Pool{New: func() any { return new([4096]name.ID) }}
+	emptyString = name.Of(`""`)
+)
+
+// Lex splits text into tokens. The contents of string literals are dropped, and a character literal becomes a number.
+func Lex(text []byte) Stream {
+	recent, _ := recentNames.Get().(*[4096]name.ID)
+	defer recentNames.Put(recent)
+	l := lexer{text: text, flags: LineStart | Spaced, recent: recent}
+	s := Stream{Tokens: make([]Token, 0, min(len(text)/5, 1<<18))}
+	for l.skipSpace(false); l.at < len(text); l.skipSpace(false) {
+		if l.flags&LineStart != 0 && text[l.at] == '#' {
+			s.Directives = append(s.Directives, l.directive(len(s.Tokens)))
+			continue
+		}
+		if l.numbers > keptNumbers && l.skipListedNumber() {
+			continue
+		}
+		t := l.next()
+		switch t.Kind {
+		case None:
+			continue
+		case Number:
+			l.numbers++
+		case ',', '-':
+		default:
+			l.numbers = 0
+		}
+		s.Tokens = append(s.Tokens, t)
+	}
+	return s
+}
+
+// LexLine returns the tokens of a short text that holds no directive.
+func LexLine(text string) []Token {
+	tokens := Lex([]byte("_ " + text)).Tokens
+	return tokens[1:len(tokens):len(tokens)]
+}
+
+func (l *lexer) skipListedNumber() bool {
+	i := l.at
+	if !isDigit(l.text[i]) && (l.text[i] != '-' || i+1 == len(l.text) || !isDigit(l.text[i+1])) {
+		return false
+	}
+	for i++; i < len(l.text) && (IsWordByte(l.text[i]) || l.text[i] == '.'); i++ {
+	}
+	if i < len(l.text) && l.text[i] == ',' {
+		l.at = i + 1
+		return true
+	}
+	return false
+}
+
+func (l *lexer) directive(before int) Directive {
+	d := Directive{Before: before, Start: int32(l.at)}
+	l.at, l.flags = l.at+1, 0
+	for l.skipSpace(true); l.at < len(l.text) && !isLineEnd(l.text[l.at]); l.skipSpace(true) {
+		if t := l.next(); t.Kind != None {
+			d.Tokens = append(d.Tokens, t)
+		}
+	}
+	d.End = int32(l.at)
+	return d
+}
+
+func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+// IsWordByte reports whether c can be part of an identifier.
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= 0x80 || c == '_' || c == '$' || isDigit(byte(c)) || byte(c|0x20)-'a' < 26
+	}
+	return table
+}()
+
+// spliceEnd returns the offset after a backslash and line end at i, or i.
+func spliceEnd(text []byte, i int) int {
+	if i >= len(text) || text[i] != '\\' {
+		return i
+	}
+	j := i + 1
+	for j < len(text) && (text[j] == ' ' || text[j] == '\t') {
+		j++
+	}
+	switch {
+	case j+1 < len(text) && text[j] == '\r' && text[j+1] == '\n':
+		return j + 2
+	case j < len(text) && isLineEnd(text[j]):
+		return j + 1
+	}
+	return i
+}
+
+// CommentEnd returns the offset after a comment that starts at i, or i.
+func CommentEnd(text []byte, i int) int {
+	if i+1 >= len(text) || text[i] != '/' {
+		return i
+	}
+	switch text[i+1] {
+	case '*':
+		if n := bytes.Index(text[i+2:], []byte("*/")); n >= 0 {
+			return i + n + 4
+		}
+		return len(text)
+	case '/':
+		for i < len(text) && !isLineEnd(text[i]) {
+			if text[i] == '\\' {
+				i = max(i, spliceEnd(text, i)-1)
+			}
+			i++
+		}
+	}
+	return i
+}
+
+// longestDelimiter is the most that the language allows between the quote and parenthesis of a raw string.
+const longestDelimiter = 16
+
+// rawStringEnd returns the offset after a raw string whose quote is at i, or i. An unclosed one ends with the text.
+func rawStringEnd(text []byte, i int) int {
+	if text[i] != '"' || i == 0 || text[i-1] != 'R' {
+		return i
+	}
+	prefix := i
+	for prefix > 0 && i-prefix <= len("u8R") && wordBytes[text[prefix-1]] {
+		prefix--
+	}
+	n := bytes.IndexByte(text[i:min(len(text), i+longestDelimiter+2)], '(')
+	if n < 0 || !isLiteralPrefix(text[prefix:i]) || bytes.ContainsAny(text[i+1:i+n], "\" \\)\r\n") {
+		return i
+	}
+	closing := ")" + string(text[i+1:i+n]) + `"`
+	if end := bytes.Index(text[i+n:], []byte(closing)); end >= 0 {
+		return i + n + end + len(closing)
+	}
+	return len(text)
+}
+
+// QuoteEnd returns the offset after the literal whose quote is at i. An unclosed one ends with its line.
+func QuoteEnd(text []byte, i int) int {
+	if end := rawStringEnd(text, i); end > i {
+		return end
+	}
+	quote := text[i]
+	for i++; i < len(text) && !isLineEnd(text[i]); i++ {
+		switch text[i] {
+		case quote:
+			return i + 1
+		case '\\':
+			i = max(i+1, spliceEnd(text, i)-1)
+		}
+	}
+	return min(i, len(text))
+}
+
+// pastedSpaces come with code from web pages, input methods and joined files.
+var pastedSpaces = [][]byte{[]byte("\u00a0"), []byte("\u200b"), []byte("\u3000"), []byte("\ufeff")}
+
+// pastedSpace returns the length of the one at the current offset, or 0.
+func (l *lexer) pastedSpace() int {
+	for _, space := range pastedSpaces {
+		if bytes.HasPrefix(l.text[l.at:], space) {
+			return len(space)
+		}
+	}
+	return 0
+}
+
+func (l *lexer) skipSpace(withinLine bool) {
+	for l.at < len(l.text) {
+		next := l.at + 1
+		switch c := l.text[l.at]; {
+		case isLineEnd(c) && withinLine:
+			return
+		case isLineEnd(c):
+			l.flags |= LineStart
+		case c <= ' ':
+		case c == '/':
+			next = CommentEnd(l.text, l.at)
+		case c == '\\' && spliceEnd(l.text, l.at) > l.at:
+			l.at = spliceEnd(l.text, l.at)
+			continue
+		case c >= utf8.RuneSelf:
+			next = l.at + l.pastedSpace()
+		default:
+			return
+		}
+		if next == l.at {
+			return
+		}
+		l.at, l.flags = next, l.flags|Spaced
+	}
+}
+
+func (l *lexer) intern(word []byte) name.ID {
+	hash := uint32(len(word))
+	for _, c := range word {
+		hash = hash*31 + uint32(c)
+	}
+	slot := &l.recent[hash%uint32(len(l.recent))]
+	if slot.String() != string(word) {
+		*slot = name.OfBytes(word)
+	}
+	return *slot
+}
+
+// next returns the token at the current offset, which has kind None if the byte starts none.
+func (l *lexer) next() Token {
+	start, c := l.at, l.text[l.at]
+	t := Token{Start: int32(start), Flags: l.flags}
+	if start == 0 || isLineEnd(l.text[start-1]) {
+		t.Flags |= Margin
+	}
+	switch {
+	case isDigit(c) || c == '.' && start+1 < len(l.text) && isDigit(l.text[start+1]):
+		t.Kind, t.Text = Number, l.number()
+	case IsWordByte(c):
+		word := l.word()
+		if l.at < len(l.text) && (l.text[l.at] == '"' || l.text[l.at] == '\'') && isLiteralPrefix(word) {
+			t.Kind, t.Text = l.quoted()
+		} else {
+			t.Kind, t.Text = Ident, l.intern(word)
+		}
+	case c == '"' || c == '\'':
+		t.Kind, t.Text = l.quoted()
+	default:
+		t.Kind = l.punctuation()
+		t.Text = l.intern(l.text[start:l.at])
+	}
+	t.Length, l.flags = uint16(min(l.at-start, math.MaxUint16)), 0
+	return t
+}
+
+func isLiteralPrefix(word []byte) bool {
+	switch string(word) {
+	case "L", "u", "U", "u8", "R", "LR", "uR", "UR", "u8R":
+		return true
+	}
+	return false
+}
+
+func (l *lexer) word() []byte {
+	var joined []byte
+	for {
+		start := l.at
+		for l.at < len(l.text) && wordBytes[l.text[l.at]] && (l.text[l.at] < utf8.RuneSelf || l.pastedSpace() == 0) {
+			l.at++
+		}
+		after := spliceEnd(l.text, l.at)
+		if after == l.at || after == len(l.text) || !wordBytes[l.text[after]] {
+			if joined == nil {
+				return l.text[start:l.at]
+			}
+			return append(joined, l.text[start:l.at]...)
+		}
+		joined, l.at = append(joined, l.text[start:l.at]...), after
+	}
+}
+
+func (l *lexer) number() name.ID {
+	var buffer [32]byte
+	digits := buffer[:0]
+	for ; l.at < len(l.text); l.at++ {
+		c := l.text[l.at]
+		if c == '\'' && l.at+1 < len(l.text) && wordBytes[l.text[l.at+1]] {
+			continue
+		}
+		exponent := (c == '+' || c == '-') && l.text[l.at-1]|0x20 == 'e' && (len(digits) < 2 || digits[1]|0x20 != 'x')
+		if (!wordBytes[c] || c >= utf8.RuneSelf) && c != '.' && !exponent {
+			break
+		}
+		digits = append(digits, c)
+	}
+	return l.intern(digits)
+}
+
+func (l *lexer) quoted() (Kind, name.ID) {
+	start := l.at
+	l.at = QuoteEnd(l.text, start)
+	if l.text[start] == '"' {
+		return String, emptyString
+	}
+	value, _, _, _ := strconv.UnquoteChar(string(l.text[start+1:l.at]), '\'')
+	return Number, name.Of(strconv.Itoa(int(value)))
+}
+
+func (l *lexer) punctuation() Kind {
+	rest := l.text[l.at:]
+	if len(rest) >= 3 {
+		switch string(rest[:3]) {
+		case "...":
+			l.at += 3
+			return Ellipsis
+		case "<<=", "<=>", ">>=":
+			l.at += 3
+			return Operator
+		}
+	}
+	if len(rest) >= 2 {
+		kind := None
+		switch string(rest[:2]) {
+		case "::":
+			kind = Scope
+		case "->":
+			kind = Arrow
+		case "##":
+			kind = Paste
+		case "<<":
+			kind = Shift
+		case "++", "--", "&&", "||", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+			kind = Operator
+		}
+		if kind != None {
+			l.at += 2
+			return kind
+		}
+	}
+	l.at++
+	if c := rest[0]; c != '\\' && c != '@' && c != '`' && c != 0x7f {
+		return Kind(c)
+	}
+	return None
+}

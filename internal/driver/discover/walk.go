@@ -1,0 +1,168 @@
+package discover
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+)
+
+var sourceExtensions = []string{
+	".cu", ".cuh", ".hu", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx",
+	".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx",
+}
+
+// IsSource reports whether a name has a C, C++ or CUDA extension, in any letter case.
+func IsSource(name string) bool {
+	return slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
+// Tree is what walks have found. All its paths are absolute, with symbolic links resolved.
+type Tree struct {
+	files   map[string]bool
+	visited map[string]bool
+	links   []link
+	roots   []string
+	skips   []finding.Skip
+	prune   Patterns
+}
+
+// link is a symbolic link to a source file or a folder.
+type link struct {
+	path, target string
+	isDir        bool
+}
+
+// NewTree returns an empty tree whose walks do not enter the folders that prune matches.
+func NewTree(prune Patterns) *Tree {
+	return &Tree{files: map[string]bool{}, visited: map[string]bool{}, prune: prune}
+}
+
+// Add adds one file, whatever its extension.
+func (t *Tree) Add(file string) { t.files[file] = true }
+
+// Files returns the source files, sorted.
+func (t *Tree) Files() []string { return slices.Sorted(maps.Keys(t.files)) }
+
+// Walk adds the sources under dir, even if git ignores dir itself. No folder is read twice, which ends loops of links.
+func (t *Tree) Walk(dir string) {
+	next := len(t.links)
+	t.walk(dir, inheritedRules(dir))
+	// Links come last, so that a folder in the tree is read under the ignore rules of its real place.
+	for ; next < len(t.links); next++ {
+		if l := t.links[next]; l.isDir {
+			t.walk(l.target, nil)
+		} else {
+			t.Add(l.target)
+		}
+	}
+}
+
+func (t *Tree) walk(dir string, rules ignoreRules) {
+	if t.visited[dir] {
+		return
+	}
+	t.visited[dir] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.skip(dir, err, true)
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	if has(gitName) {
+		rules = checkoutRules(dir)
+	}
+	if has(gitName) || has(ConfigName) {
+		t.roots = append(t.roots, dir)
+	}
+	if has(gitignoreName) {
+		rules = rules.with(dir, filepath.Join(dir, gitignoreName))
+	}
+	for _, entry := range entries {
+		isLink := entry.Type()&fs.ModeSymlink != 0
+		if entry.Name() == gitName || !entry.IsDir() && !isLink && !IsSource(entry.Name()) {
+			continue
+		}
+		switch path := filepath.Join(dir, entry.Name()); {
+		case rules.ignores(path, entry.IsDir()):
+		case isLink:
+			t.addLink(path, rules)
+		case entry.IsDir():
+			if !t.prunes(path) {
+				t.walk(path, rules)
+			}
+		case entry.Type().IsRegular():
+			t.Add(path)
+		default:
+			t.skip(path, savedfile.ErrNotRegular, false)
+		}
+	}
+}
+
+func (t *Tree) prunes(dir string) bool {
+	return slices.ContainsFunc(t.prune, func(p Pattern) bool { return p.matches(filepath.Base(dir), true) })
+}
+
+func (t *Tree) addLink(path string, rules ignoreRules) {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		// A link to a folder above itself would only bring in the project's neighbours.
+		if target := Resolve(path); !Under(target, path) && !t.prunes(path) && !rules.ignores(path, true) {
+			t.links = append(t.links, link{path, target, true})
+		}
+	case !IsSource(path):
+	case err != nil:
+		t.skip(path, fmt.Errorf("broken symbolic link: %w", savedfile.Cause(err)), false)
+	case !info.Mode().IsRegular():
+		t.skip(path, savedfile.ErrNotRegular, false)
+	default:
+		t.links = append(t.links, link{path, Resolve(path), false})
+	}
+}
+
+func (t *Tree) skip(path string, err error, fault bool) {
+	t.skips = append(t.skips, finding.Skip{Path: path, Reason: savedfile.Cause(err).Error(), Fault: fault})
+}
+
+// Contents is the part of a tree that one folder leads to.
+type Contents struct {
+	Files []string       // sorted
+	Roots []string       // the folders that mark a project of their own, outer ones first
+	Skips []finding.Skip // what could not be read
+}
+
+// Under returns what is under a walked folder, or linked from there by a link that is not excluded.
+func (t *Tree) Under(dir string, excluded Patterns) Contents {
+	tops := map[string]bool{dir: true}
+	reached := func(path string) bool {
+		for !tops[path] {
+			parent := filepath.Dir(path)
+			if parent == path {
+				return false
+			}
+			path = parent
+		}
+		return true
+	}
+	for before := 0; before != len(tops); {
+		before = len(tops)
+		for _, l := range t.links {
+			if reached(l.path) && excluded.Covering(l.path, l.isDir) == nil {
+				tops[l.target] = true
+			}
+		}
+	}
+	return Contents{
+		Files: slices.DeleteFunc(t.Files(), func(path string) bool { return !reached(path) }),
+		Roots: slices.DeleteFunc(slices.Clone(t.roots), func(path string) bool { return !reached(path) }),
+		Skips: slices.DeleteFunc(slices.Clone(t.skips), func(s finding.Skip) bool { return !reached(s.Path) }),
+	}
+}

@@ -1,0 +1,48 @@
+// Package engine runs the pipeline, from a project's files to its findings.
+package engine
+
+import (
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+)
+
+// Options describes a project. All paths are absolute and clean, with symbolic links resolved.
+type Options struct {
+	Root        string
+	Files       []string // every source file of the project, sorted; all are context
+	CUDAVersion cudaapi.Version
+	Flags       func(path string) preprocess.Flags // how a translation unit is compiled; may be nil
+	Models      []cudaapi.Call                     // the project's own wrappers, which take the place of their bodies
+	Model       overlap.Model                      // the device and kernel times behind the overlap rules' estimates
+	Overlay     map[string][]byte                  // contents to use in place of what is saved
+	Progress    func(done, total int)              // may be nil; called from one goroutine at a time
+}
+
+// Result is what was found in the target files.
+type Result struct {
+	Findings []finding.Finding // at every level, sorted by place
+	Skips    []finding.Skip
+	Stats    Stats
+	Fixer    *Fixer // nil after a fault
+}
+
+// Stats says how much of the target files was understood.
+type Stats struct {
+	Files, ParsedFiles, Roots int
+	Copies, Launches, Waits   Coverage
+	StreamKnown               Coverage // of the calls reached: those whose stream is of a known kind
+	MemoryKnown               Coverage // of the copies reached: those with both kinds of memory known
+	GivenUp                   []GivenUp
+}
+
+// Coverage is a count out of a total.
+type Coverage struct{ Count, Total int }
+
+// GivenUp is a call that did not reach the graph, or a statement that did not parse.
+type GivenUp struct {
+	Span   source.Span
+	Reason string
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/cudalint/cudalint/internal/analysis/flow"
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/cxx/index"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+)
+
+// Project is an opened project. It is safe for concurrent use.
+type Project struct {
+	options  Options
+	index    *index.Project
+	analysis *flow.Analysis
+
+	inventories sync.Map // *index.Decl to inventory
+}
+
+// Open scans a project's files. They are parsed later, and only as far as they are needed.
+func Open(options Options) *Project {
+	analysis := flow.New(options.Models)
+	return &Project{options: options, index: index.Open(index.Options{
+		Files: options.Files, Version: options.CUDAVersion, Flags: options.Flags, Overlay: options.Overlay, Modeled: analysis.ModeledNames(),
+	}), analysis: analysis}
+}
+
+// Edited returns the project with other contents for some files, where nil means what is saved.
+// Only those files are read and parsed again.
+func (p *Project) Edited(edits map[string][]byte) *Project {
+	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Models)}
+}
+
+// Graphs returns the graph of each root in a file, or of the named function, with its loops followed far enough to draw.
+func (p *Project) Graphs(file, function string) ([]*graph.Graph, error) {
+	if skip := p.index.Skipped(file); skip != nil {
+		return nil, fmt.Errorf("%s: %s", file, skip.Reason)
+	}
+	var candidates []index.Found
+	for _, wave := range p.index.PlanFiles([]string{file}).Waves {
+		for _, f := range wave {
+			if f.File.Path == file && f.Kind == skeleton.Function && (function == "" || function == f.Title() || function == f.Name.String()) {
+				candidates = append(candidates, f)
+			}
+		}
+	}
+	if len(candidates) == 0 && function != "" {
+		return nil, fmt.Errorf("%s defines no function %q that uses CUDA", file, function)
+	}
+	var graphs []*graph.Graph
+	entered := map[index.Place]bool{}
+	for _, f := range candidates {
+		if entered[f.Place()] {
+			continue
+		}
+		run := p.analysis.Run(f, flow.Mode{Timeline: true})
+		if len(run.Skips) > 0 {
+			return nil, fmt.Errorf("%s:%d: %s", run.Skips[0].Path, run.Skips[0].Line, run.Skips[0].Reason)
+		}
+		for _, visit := range run.Visits {
+			entered[visit.Decl.Place()] = entered[visit.Decl.Place()] || visit.Followed
+		}
+		if run.Graph != nil && slices.ContainsFunc(run.Graph.Ops, (*graph.Op).IsWork) {
+			graphs = append(graphs, run.Graph)
+		}
+	}
+	return graphs, nil
+}

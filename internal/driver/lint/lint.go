@@ -1,0 +1,107 @@
+// Package lint is one run, shared by the command and the public API: it resolves paths into
+// projects, hands them to the engine, and chooses which of the findings to report.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/driver/baseline"
+	"github.com/cudalint/cudalint/internal/driver/config"
+	"github.com/cudalint/cudalint/internal/driver/discover"
+	"github.com/cudalint/cudalint/internal/driver/engine"
+)
+
+// Options describes a run.
+type Options struct {
+	Dir            string            // from WorkingDir
+	Paths          []string          // as the user wrote them; none means Dir
+	Settings       config.Settings   // from flags; they override each project's configuration
+	Overlay        map[string][]byte // unsaved contents by path; such a file need not exist
+	IgnoreBaseline bool
+	NoFixes        bool // do not look for fixes to show
+	Progress       func(done, total int)
+}
+
+// WorkingDir returns dir, or the process's working directory, as an absolute path with its links resolved.
+func WorkingDir(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", fmt.Errorf("working directory: %w", savedfile.Cause(err))
+	}
+	return discover.Resolve(absolute), nil
+}
+
+// Plan is what a run will analyse.
+type Plan struct {
+	Projects []*Project
+
+	dir, base string
+	skips     []finding.Skip
+	excluded  int
+	noFixes   bool
+}
+
+// Project is one root, with the files in it that were asked about.
+type Project struct {
+	Engine   engine.Options
+	Targets  []string // sorted, and none of them excluded
+	Settings *config.Effective
+
+	anchor   string // where the paths in identities start
+	baseline baseline.Baseline
+}
+
+// Run resolves and lints the paths.
+func Run(options Options) (*Result, error) {
+	plan, err := Resolve(options)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Lint((*Project).Analyse), nil
+}
+
+// Analyse runs the engine on the targets.
+func (p *Project) Analyse() engine.Result { return engine.Open(p.Engine).Lint(p.Targets) }
+
+// Lint chooses what to report from what analyse, usually Project.Analyse, finds in each project.
+func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
+	r := &Result{Dir: plan.dir, base: plan.base, Skips: slices.Clone(plan.skips), Accepted: baseline.Baseline{}}
+	r.Summary.Excluded = plan.excluded
+	tally := newTally(r)
+	for _, p := range plan.Projects {
+		found := analyse(p)
+		r.Summary.Files += len(p.Targets)
+		r.Skips = append(r.Skips, found.Skips...)
+		addStats(&r.Stats, found.Stats)
+		first := len(r.Findings)
+		if tally.add(p, found); !plan.noFixes {
+			unchecked, faults := found.Fixer.Fix(r.from(first), engine.Affordable)
+			r.Summary.Unchecked, r.Skips = r.Summary.Unchecked+len(unchecked), append(r.Skips, faults...)
+		}
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.At.Span.Compare(b.At.Span) })
+	slices.SortFunc(r.Skips, func(a, b finding.Skip) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
+	})
+	r.Skips = slices.Compact(r.Skips)
+	return r
+}
+
+func addStats(sum *engine.Stats, more engine.Stats) {
+	sum.Files += more.Files
+	sum.ParsedFiles += more.ParsedFiles
+	sum.Roots += more.Roots
+	sum.GivenUp = append(sum.GivenUp, more.GivenUp...)
+	for into, c := range map[*engine.Coverage]engine.Coverage{
+		&sum.Copies: more.Copies, &sum.Launches: more.Launches, &sum.Waits: more.Waits,
+		&sum.StreamKnown: more.StreamKnown, &sum.MemoryKnown: more.MemoryKnown,
+	} {
+		into.Count += c.Count
+		into.Total += c.Total
+	}
+}

@@ -1,0 +1,63 @@
+package lint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+	"github.com/cudalint/cudalint/internal/driver/baseline"
+	"github.com/cudalint/cudalint/internal/driver/compdb"
+	"github.com/cudalint/cudalint/internal/driver/discover"
+	"github.com/cudalint/cudalint/internal/driver/engine"
+)
+
+// project reads the files that a draft's settings name.
+func (r *resolver) project(d *draft) (*Project, error) {
+	files := d.tree.Files()
+	database, err := r.database(d, files)
+	if err != nil {
+		return nil, err
+	}
+	model := overlap.Model{KernelTimes: d.settings.KernelTimes}
+	if d.settings.Device != "" {
+		if model.Profile, err = overlap.LoadProfile(d.settings.Device); err != nil {
+			return nil, err
+		}
+	}
+	p := &Project{
+		Engine: engine.Options{
+			Root:        d.root,
+			Files:       files,
+			CUDAVersion: d.settings.CUDAVersion,
+			Flags:       func(path string) preprocess.Flags { return d.settings.CompilerFlags(path, database.Units[path]) },
+			Models:      d.settings.Wrappers,
+			Model:       model,
+			Overlay:     r.Overlay,
+			Progress:    r.Progress,
+		},
+		Targets:  slices.Sorted(maps.Keys(d.targets)),
+		Settings: d.settings,
+		anchor:   cmp.Or(discover.GitRoot(d.root), discover.Root(d.root), r.Dir),
+	}
+	if d.settings.Baseline != "" && !r.IgnoreBaseline {
+		p.baseline, err = baseline.Load(d.settings.Baseline)
+	}
+	return p, err
+}
+
+func (r *resolver) database(d *draft, files []string) (compdb.Database, error) {
+	path := cmp.Or(d.settings.CompileCommands, compdb.Find(d.root))
+	if path == "" {
+		return compdb.Database{}, nil
+	}
+	database, err := compdb.Load(path)
+	r.skips = append(r.skips, database.Skips...)
+	describes := func(file string) bool { _, ok := database.Units[file]; return ok }
+	if len(database.Units) > 0 && !slices.ContainsFunc(files, describes) {
+		r.skips = append(r.skips, finding.Skip{Path: path, Reason: "the compilation database names no file of this project; was it written in another folder?"})
+	}
+	return database, err
+}

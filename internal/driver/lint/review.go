@@ -1,0 +1,104 @@
+package lint
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/driver/baseline"
+	"github.com/cudalint/cudalint/internal/driver/discover"
+	"github.com/cudalint/cudalint/internal/driver/engine"
+	"github.com/cudalint/cudalint/internal/driver/outline"
+	"github.com/cudalint/cudalint/internal/driver/suppress"
+)
+
+// review applies a project's rule selection, levels and suppression comments to what the engine found.
+type review struct {
+	*Project
+	files      map[string]*reviewedFile
+	kept       []Finding
+	suppressed int
+}
+
+type reviewedFile struct {
+	outline  *outline.Outline
+	comments *suppress.Comments
+}
+
+func newReviewedFile(file *source.File) *reviewedFile {
+	o := outline.Scan(file)
+	return &reviewedFile{o, suppress.Parse(o)}
+}
+
+func (p *Project) review(found engine.Result) *review {
+	r := &review{Project: p, files: map[string]*reviewedFile{}}
+	for _, f := range found.Findings {
+		r.consider(f)
+	}
+	for _, file := range r.commentedTargets(found.Skips) {
+		path := file.outline.File.Path
+		r.files[path] = file
+		cutShort := slices.ContainsFunc(found.Skips, func(s finding.Skip) bool { return s.Path == path })
+		for _, f := range file.comments.Unused(func(rule string) bool { return !cutShort && p.Settings.Enabled(rule, path) }) {
+			r.consider(f)
+		}
+	}
+	return r
+}
+
+func (r *review) consider(f finding.Finding) {
+	path := f.At.Span.File.Path
+	if !r.Settings.Enabled(f.Rule, path) || r.Settings.Exclude.Covering(path, false) != nil {
+		return
+	}
+	if r.files[path] == nil {
+		r.files[path] = newReviewedFile(f.At.Span.File)
+	}
+	file := r.files[path]
+	if file.comments.Silences(&f) {
+		r.suppressed++
+		return
+	}
+	f.Level = r.Settings.LevelOf(&f)
+	code := file.outline.Code(file.outline.Statement(f.At.Span))
+	identity := baseline.Identify(f.Rule, filepath.ToSlash(discover.Relative(r.anchor, path)), f.Function, code)
+	r.kept = append(r.kept, Finding{Finding: f, identity: identity})
+}
+
+// commentedTargets returns the targets that may hold stale comments, which a file without findings can too.
+func (r *review) commentedTargets(skips []finding.Skip) []*reviewedFile {
+	files := make([]*reviewedFile, len(r.Targets))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range r.Targets {
+		skippedWhole := slices.ContainsFunc(skips, func(s finding.Skip) bool { return s.Path == path && s.Line == 0 })
+		if skippedWhole || !r.Settings.Enabled(suppress.UnusedRule, path) {
+			continue
+		}
+		if files[i] = r.files[path]; files[i] == nil {
+			group.Go(func() error {
+				files[i] = r.readCommented(path)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // none fails
+	return slices.DeleteFunc(files, func(f *reviewedFile) bool { return f == nil })
+}
+
+// readCommented returns nil for a file that cannot be read, since the engine has reported it.
+func (r *review) readCommented(path string) *reviewedFile {
+	saved, unsaved := r.Engine.Overlay[path]
+	if !unsaved {
+		saved, _ = savedfile.Read(path)
+	}
+	if file := source.NewFile(path, saved); suppress.MayHold(file.Text) && !source.IsBinary(file.Text) {
+		return newReviewedFile(file)
+	}
+	return nil
+}

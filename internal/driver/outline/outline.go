@@ -1,0 +1,131 @@
+// Package outline finds the comments and statements of a file as it is written, without preprocessing it.
+// Suppressions and fingerprints need no more, and it works on code that does not parse.
+package outline
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+// Outline lists the parts of one file, each list in order.
+type Outline struct {
+	File     *source.File
+	Comments []source.Span
+
+	// A statement ends at a semicolon, at the brace of a block, or with its preprocessor line.
+	statements []source.Span
+}
+
+// Statement widens a span to the statements that it touches. Only the span's offsets are used.
+func (o *Outline) Statement(span source.Span) source.Span {
+	wide := source.Span{File: o.File, Start: span.Start, End: span.End}
+	for _, s := range o.statements[firstEndingAfter(o.statements, span.Start):] {
+		if s.Start >= max(span.End, span.Start+1) {
+			break
+		}
+		wide.Start, wide.End = min(wide.Start, s.Start), max(wide.End, s.End)
+	}
+	return wide
+}
+
+// Code returns the text of a span without comments, white space and line splices.
+func (o *Outline) Code(span source.Span) string {
+	var code []byte
+	at := span.Start
+	for _, comment := range o.Comments[firstEndingAfter(o.Comments, at):] {
+		if comment.Start >= span.End {
+			break
+		}
+		code = append(code, o.File.Text[at:max(at, comment.Start)]...)
+		at = min(comment.End, span.End)
+	}
+	code = append(code, o.File.Text[at:span.End]...)
+	return string(slices.DeleteFunc(code, func(c byte) bool { return c <= ' ' || c == '\\' }))
+}
+
+func firstEndingAfter(spans []source.Span, offset int32) int {
+	return sort.Search(len(spans), func(i int) bool { return spans[i].End > offset })
+}
+
+// Scan outlines a file.
+func Scan(file *source.File) *Outline {
+	s := scanner{Outline: &Outline{File: file}, text: file.Text, start: -1}
+	for s.at < len(s.text) {
+		s.step()
+	}
+	s.endStatement()
+	return s.Outline
+}
+
+type scanner struct {
+	*Outline
+	text       []byte
+	at         int
+	start, end int // of the open statement; start is -1 if there is none
+	depth      int // of parentheses and initializer braces
+	directive  bool
+}
+
+func (s *scanner) step() {
+	rest := s.text[s.at:]
+	switch c := rest[0]; {
+	case spliceLength(rest) > 0:
+		s.at += spliceLength(rest)
+	case c <= ' ':
+		if s.directive && isLineEnd(c) {
+			s.directive = false
+			s.endStatement()
+		}
+		s.at++
+	case bytes.HasPrefix(rest, []byte("//")):
+		s.comment(lineCommentLength(rest))
+	case bytes.HasPrefix(rest, []byte("/*")):
+		s.comment(lengthThrough(rest, 2, []byte("*/")))
+	case c == '"' || c == '\'':
+		s.token(literalLength(rest))
+	case isWord(c):
+		s.token(wordLength(rest))
+	default:
+		s.punctuation(c)
+	}
+}
+
+func (s *scanner) punctuation(c byte) {
+	if c == '#' && !s.directive && s.depth == 0 {
+		s.endStatement()
+		s.directive = true
+	}
+	initializes := c == '{' && s.start >= 0 && (s.text[s.end-1] == '=' || s.depth > 0 && s.text[s.end-1] != ')' && s.text[s.end-1] != ']')
+	s.token(1)
+	switch {
+	case c == '(' || initializes:
+		s.depth++
+	case (c == ')' || c == '}') && s.depth > 0:
+		s.depth--
+	case c == ';' || c == '{' || c == '}':
+		s.endStatement()
+	}
+}
+
+func (s *scanner) token(length int) {
+	if s.start < 0 {
+		s.start = s.at
+	}
+	s.at += length
+	s.end = s.at
+}
+
+func (s *scanner) comment(length int) {
+	s.Comments = append(s.Comments, source.Span{File: s.File, Start: int32(s.at), End: int32(s.at + length)})
+	s.at += length
+}
+
+func (s *scanner) endStatement() {
+	if s.start >= 0 {
+		s.statements = append(s.statements, source.Span{File: s.File, Start: int32(s.start), End: int32(s.end)})
+	}
+	s.start, s.depth = -1, 0
+}

@@ -1,0 +1,91 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/driver/discover"
+)
+
+var (
+	errChanged = errors.New("changed since it was read, so no file was fixed")
+	errLossy   = errors.New("has bytes that are not valid in its encoding and would be lost, so no file was fixed")
+)
+
+// Change is one file as it was analysed, and the contents that it should have.
+type Change struct {
+	Read  *source.File
+	Fixed []byte
+}
+
+// Changes is the outcome of any number of rounds of edits, by path.
+type Changes map[string]Change
+
+// Apply adds a round of edits, which were made against the outcome so far, and returns the contents that it changes.
+func (c Changes) Apply(edits Edits) (map[string][]byte, error) {
+	contents, err := edits.Apply()
+	for path, fixed := range contents {
+		change, seen := c[path]
+		if !seen {
+			change.Read = edits[path][0].Span.File
+		}
+		c[path] = Change{change.Read, fixed}
+	}
+	return contents, err
+}
+
+// Diff returns a unified diff with paths from dir. It has each file's own bytes, so that it applies, except for UTF-16.
+func (c Changes) Diff(dir string) string {
+	var diff strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(c)) {
+		read, fixed := c[path].Read, c[path].Fixed
+		old, err := read.Encoding.Encode(read.Text)
+		if err != nil || bytes.IndexByte(old, 0) >= 0 {
+			old = read.Text
+			fixed, _ = source.Decode(fixed)
+		}
+		name := filepath.ToSlash(discover.Relative(dir, path))
+		diff.WriteString(udiff.Unified("a/"+name, "b/"+name, string(old), string(fixed)))
+	}
+	return diff.String()
+}
+
+// Save replaces each file atomically. A fix may rest on any of them, so if one has changed, none is written.
+func (c Changes) Save() error {
+	paths := slices.Sorted(maps.Keys(c))
+	var refusals []error
+	for _, path := range paths {
+		refusals = append(refusals, c[path].verify())
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := savedfile.Replace(path, c[path].Fixed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Change) verify() error {
+	saved, err := savedfile.Read(c.Read.Path)
+	if err != nil {
+		return err
+	}
+	if text, encoding := source.Decode(saved); encoding != c.Read.Encoding || !bytes.Equal(text, c.Read.Text) {
+		return savedfile.Describe(c.Read.Path, errChanged)
+	}
+	if again, err := c.Read.Encoding.Encode(c.Read.Text); err != nil || !bytes.Equal(again, saved) {
+		return savedfile.Describe(c.Read.Path, errLossy)
+	}
+	return nil
+}

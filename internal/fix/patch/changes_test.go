@@ -1,0 +1,69 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/base/testtool"
+)
+
+// prefixed saves a file, and adds to changes an edit that puts "w;" at its start.
+func prefixed(t *testing.T, changes Changes, saved []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "a.cu")
+	testtool.Must(t, os.WriteFile(path, saved, 0o700))
+	edits := Edits{}
+	edits.Add([]finding.Edit{{Span: source.Span{File: source.NewFile(path, saved)}, Text: "w;"}})
+	_, err := changes.Apply(edits)
+	testtool.Must(t, err)
+	return path
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	saved, err := os.ReadFile(path)
+	testtool.Must(t, err)
+	return saved
+}
+
+func TestSaveKeepsEncodingAndMode(t *testing.T) {
+	for encoding, text := range map[source.Encoding]string{
+		source.UTF8WithBOM: "x; // é\r\n", source.UTF16LEWithBOM: "x; // é\n", source.Latin1: "x; // café au lait\n", source.ShiftJIS: "x; // 転送する表\n",
+	} {
+		saved, err := encoding.Encode([]byte(text))
+		testtool.Must(t, err)
+		want, err := encoding.Encode([]byte("w;" + text))
+		testtool.Must(t, err)
+		changes := Changes{}
+		path := prefixed(t, changes, saved)
+		testtool.Must(t, changes.Save())
+		info, err := os.Stat(path)
+		testtool.Must(t, err)
+		if got := read(t, path); !bytes.Equal(got, want) || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
+			t.Errorf("encoding %d: got %q with mode %v, want %q", encoding, got, info.Mode(), want)
+		}
+	}
+}
+
+func TestSaveWritesNothingIfAFileChanged(t *testing.T) {
+	changes := Changes{}
+	untouched, edited := prefixed(t, changes, []byte("x;")), prefixed(t, changes, []byte("y;"))
+	testtool.Must(t, os.WriteFile(edited, []byte("z;"), 0o600))
+	if err := changes.Save(); !errors.Is(err, errChanged) || string(read(t, untouched)) != "x;" || string(read(t, edited)) != "z;" {
+		t.Errorf("got %v, with %q and %q", err, read(t, untouched), read(t, edited))
+	}
+}
+
+func TestSaveRefusesToLoseBytes(t *testing.T) {
+	changes := Changes{}
+	prefixed(t, changes, []byte("\xff\xfex\x00\x00\xd8;\x00")) // half a surrogate pair
+	if err := changes.Save(); !errors.Is(err, errLossy) {
+		t.Errorf("got %v", err)
+	}
+}

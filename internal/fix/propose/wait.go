@@ -1,0 +1,235 @@
+package propose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/rules"
+)
+
+// mostWaits is how many streams are waited for one by one. Past it, one wait for the device reads better.
+const mostWaits = 3
+
+// gap is an operation and the earlier work that it must wait for: the latest of each stream, in the order of issue.
+type gap struct {
+	work  []*graph.Op
+	later *graph.Op
+}
+
+func (g gap) last() *graph.Op { return g.work[len(g.work)-1] }
+
+// gapOf gathers the conflicts at a finding's line, since it is gone only when they all are.
+func (p *proposer) gapOf(r *rules.Report) (gap, bool) {
+	g := gap{later: r.Ops[0]}
+	for _, c := range p.Conflicts() {
+		earlier := c.Earlier.Op
+		if site, _ := c.Later.Op.UserSite(); site != r.At.Span || earlier.Index > g.later.Index {
+			continue
+		}
+		if earlier.Kind == graph.Free {
+			return g, false // no wait brings the memory back
+		}
+		if earlier.Switches != g.later.Switches && (earlier.Device == graph.AnyDevice || g.later.Device == graph.AnyDevice) {
+			return g, false // the check could not tell which device a wait is for
+		}
+		if i := slices.IndexFunc(g.work, func(op *graph.Op) bool { return op.Stream == earlier.Stream }); i < 0 {
+			g.work = append(g.work, earlier)
+		} else if g.work[i].Index < earlier.Index {
+			g.work[i] = earlier
+		}
+	}
+	slices.SortFunc(g.work, func(a, b *graph.Op) int { return a.Index - b.Index })
+	return g, len(g.work) > 0 && g.later.During == nil
+}
+
+func (p *proposer) waitOnHost(r *rules.Report) {
+	if g, ok := p.gapOf(r); ok {
+		p.mendRecord(g)
+		p.finishBlockingCall(g)
+		p.moveWait(g)
+		p.holdHost(g)
+	}
+}
+
+// finishBlockingCall waits right after a call that looks as if it waits, such as cudaMemset, and after the
+// set-up in its stream that follows. That is what its author believed, and it keeps the wait out of timed code.
+func (p *proposer) finishBlockingCall(g gap) {
+	last := g.last()
+	if len(g.work) > 1 || !last.Blocking || !g.later.Queued() {
+		return
+	}
+	for _, op := range p.Ops[last.Index:g.later.Index] {
+		if op.IsWork() && op.Stream != last.Stream {
+			break
+		}
+		if op.IsWork() && op.Blocking && p.Conds.Implies(g.later.When, op.When) {
+			last = op
+		}
+	}
+	common := graph.CommonFrame(last.Frame, g.later.Frame)
+	s, later := p.statementOf(last, common), g.later.SiteIn(common).Start
+	for s != nil && s.Parent != nil && !s.Parent.Holds(later) {
+		s = s.Parent
+	}
+	if s != nil && s.InBlock() && s.Span().End <= later {
+		at := point{common, s.WithItsCheck(), true}
+		if stream := p.streamOf(last, at); stream != "" {
+			p.offer("wait for "+describeStreams(stream)+" after `"+last.Name+"`", p.call(at, "cudaStreamSynchronize("+stream+")"))
+		}
+	}
+}
+
+// moveWait brings forward a wait that comes just too late, with nothing queued in between.
+func (p *proposer) moveWait(g gap) {
+	for _, op := range p.Ops[g.later.Index:] {
+		if op.Queued() || op.Kind == graph.Unknown || op.Kind == graph.Clock {
+			return
+		}
+		if !op.IsSync() || op.Assumed || op.Call == nil {
+			continue
+		}
+		s := p.statementOf(op, op.Frame)
+		for _, at := range p.pointsBefore(g.last(), g.later, false) {
+			if s != nil && s.OnlyCalls(op.Site.Start) && !op.Query && at.frame == op.Frame && !at.after &&
+				(len(op.Call.Args) == 0 || meansTheSame(op.Call.Args[0], op.Frame, at)) {
+				p.offer("move the wait before it", s.MoveBefore(at.next))
+			}
+		}
+		return
+	}
+}
+
+// holdHost offers waits for an event, for the streams, and for the device, in that order.
+func (p *proposer) holdHost(g gap) {
+	points := p.pointsBefore(g.last(), g.later, false)
+	if record := p.recordBetween(g); record != nil {
+		for _, at := range points {
+			if event := eventOf(record, at); event != "" {
+				p.offer("wait for event `"+event+"` first", p.call(at, "cudaEventSynchronize("+event+")"))
+			}
+		}
+	}
+	for _, at := range points {
+		p.waitForStreams(g.work, at)
+	}
+	if g.last().Turn != nil && strings.Contains(g.last().Stream.Name, "[") {
+		// A loop that reads one stream's results in each turn can wait for that stream alone.
+		for _, at := range p.pointsBefore(g.last(), g.later, true) {
+			p.waitForStreams(g.work, at)
+		}
+	}
+	// Waiting where the work is queued is the way out for a loop whose condition reads the result.
+	if work := g.last(); work.Frame == g.later.Frame && work.Turn != nil && work.Turn.Loop.Site.Contains(g.later.Site) {
+		if at, ok := p.pointAfter(work, work.Frame); ok {
+			p.waitForStreams(g.work, at)
+		}
+	}
+	for _, at := range points {
+		p.waitForDevice(at)
+	}
+}
+
+// recordBetween returns a record that already follows the work, on every path to the later operation.
+func (p *proposer) recordBetween(g gap) *graph.Op {
+	if len(g.work) > 1 {
+		return nil
+	}
+	for _, op := range p.Ops[g.last().Index+1 : g.later.Index] {
+		if op.Kind == graph.Record && op.Stream == g.last().Stream && p.Conds.Implies(g.later.When, op.When) {
+			return op
+		}
+	}
+	return nil
+}
+
+// streamsOf returns expressions for the streams of some work, or nil if one has none at the point.
+func (p *proposer) streamsOf(work []*graph.Op, at point) []string {
+	var streams []string
+	for _, op := range work {
+		stream := p.streamOf(op, at)
+		if stream == "" {
+			return nil
+		}
+		if !slices.Contains(streams, stream) {
+			streams = append(streams, stream)
+		}
+	}
+	if len(streams) > mostWaits {
+		return nil
+	}
+	return streams
+}
+
+func (p *proposer) waitForStreams(work []*graph.Op, at point) {
+	if streams := p.streamsOf(work, at); streams != nil {
+		calls := make([]string, len(streams))
+		for i, stream := range streams {
+			calls[i] = "cudaStreamSynchronize(" + stream + ")"
+		}
+		p.offer("wait for "+describeStreams(streams...)+" first", p.call(at, calls...))
+	}
+}
+
+func (p *proposer) waitForDevice(at point) {
+	p.offer("wait for the device first", p.call(at, "cudaDeviceSynchronize()"))
+}
+
+func describeStreams(streams ...string) string {
+	words := make([]string, len(streams))
+	for i, stream := range streams {
+		if words[i] = "`" + stream + "`"; stream == "0" {
+			words[i] = "the default stream"
+		}
+	}
+	return strings.Join(words, " and ")
+}
+
+// waitBeforeExit waits for a download before its stream is destroyed, or else at the end of main.
+func (p *proposer) waitBeforeExit(r *rules.Report) {
+	download := r.Ops[0]
+	points := endOf(p.Root, p.body(p.Root))
+	for _, op := range p.Ops[download.Index:] {
+		if op.Kind == graph.Destroy && op.Event == nil && op.Stream == download.Stream {
+			points = p.pointsBefore(download, op, false)
+			break
+		}
+	}
+	for _, at := range points {
+		p.waitForStreams(r.Ops, at)
+	}
+	for _, at := range points {
+		p.waitForDevice(at)
+	}
+}
+
+func (p *proposer) waitForTiming(r *rules.Report) {
+	if len(r.Ops) < 2 {
+		return
+	}
+	timing, record, role := r.Ops[0], r.Ops[1], cudaapi.Event
+	if record.Event != timing.Event {
+		role = cudaapi.Since
+	}
+	for _, at := range p.pointsIn(timing.Frame, timing, -1, true) {
+		if event := spellArgument(timing, role, at); event != "" {
+			p.offer("wait for event `"+event+"` first", p.call(at, "cudaEventSynchronize("+event+")"))
+		}
+	}
+}
+
+func (p *proposer) removeWait(r *rules.Report) {
+	if wait := r.Ops[0]; r.At.Span == wait.Site {
+		p.offer("remove the wait", p.deleteCall(wait))
+	}
+}
+
+func (p *proposer) narrowWait(r *rules.Report) {
+	wait := r.Ops[0]
+	if s := p.statementOf(wait, wait.Frame); s != nil && r.At.Span == wait.Site && s.OnlyCalls(wait.Site.Start) {
+		if stream := p.streamOf(r.Ops[1], point{frame: wait.Frame, next: s}); stream != "" {
+			p.offer("wait for "+describeStreams(stream)+" alone", replace(wait.Site, "cudaStreamSynchronize("+stream+")"))
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/finding"
+)
+
+var _ = register(&Rule{
+	ID:      "host-write-in-flight",
+	Group:   Sync,
+	Level:   finding.Error,
+	Summary: "Host code writes memory that queued GPU work still uses",
+	What: "Host code writes pinned or managed memory while a copy or kernel that reads or writes it may still " +
+		"be running.",
+	Why: "An asynchronous copy reads pinned memory when its turn comes, not when it is called. Refilling the " +
+		"buffer early sends the next batch, or a mix of two, in place of this one.",
+	Remedy: "Wait for the copy before the write: record an event after it and call `cudaEventSynchronize`, or " +
+		"synchronize its stream. Two buffers used in turn keep the overlap.",
+	Quiet: "The source of the copy is pageable, since the runtime stages it before the call returns, or the " +
+		"ranges differ.",
+	Bad: `void upload_two(int *first, int *second, cudaStream_t stream) {
+  int *staging;
+  cudaMallocHost(&staging, sizeof(int));
+  *staging = 1;
+  cudaMemcpyAsync(first, staging, sizeof(int), cudaMemcpyHostToDevice, stream);
+  *staging = 2;
+  cudaMemcpyAsync(second, staging, sizeof(int), cudaMemcpyHostToDevice, stream);
+  cudaStreamSynchronize(stream);
+  cudaFreeHost(staging);
+}
+`,
+	Good: `void upload_two(int *first, int *second, cudaStream_t stream) {
+  int *staging;
+  cudaMallocHost(&staging, sizeof(int));
+  *staging = 1;
+  cudaMemcpyAsync(first, staging, sizeof(int), cudaMemcpyHostToDevice, stream);
+  cudaStreamSynchronize(stream);
+  *staging = 2;
+  cudaMemcpyAsync(second, staging, sizeof(int), cudaMemcpyHostToDevice, stream);
+  cudaStreamSynchronize(stream);
+  cudaFreeHost(staging);
+}
+`,
+	check: checkHostWriteInFlight,
+})
+
+func checkHostWriteInFlight(p *Pass) {
+	p.reportConflicts(earlyWrite, func(c graph.Conflict) finding.Finding {
+		return finding.Finding{
+			Message: describe(c.Later.Op) + " writes " + c.Earlier.Buffer.String() + " while " + describe(c.Earlier.Op) + " may still be using it",
+			At:      finding.Place{Label: "written here"},
+			Remedy:  p.hostWait(c.Earlier.Op, c.Later.Op) + " before the write, or write to a second buffer",
+		}
+	})
+}

@@ -1,0 +1,290 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
+)
+
+var _ = register(&Rule{
+	ID:      "ignored-stream",
+	Group:   Sync,
+	Level:   finding.Warning,
+	Summary: "Code that was given a stream queues work in another",
+	What: "A function that was given a stream, or a PyTorch extension, queues work in the default stream: the " +
+		"stream is omitted, is a literal 0, is passed as a kernel argument or in the shared-memory slot, or " +
+		"is never set on a library handle. Leaving a result in a side stream that is never joined is reported " +
+		"too, and so is such work on memory that the same function uses in a stream from a member or a context.",
+	Why: "Callers expect the work to be ordered in their stream. With a non-blocking stream it is not ordered " +
+		"at all; with a blocking one it stalls every other blocking stream.",
+	Remedy: "Pass the stream as the fourth launch parameter or the call's stream argument, or set it on the " +
+		"library's handle.",
+	Quiet: "Explicit synchronization on both sides shows that the default stream is meant. The code has found its stream to be null.",
+	Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void clear_and_scale(float *data, cudaStream_t stream) {
+  cudaMemsetAsync(data, 0, 256 * sizeof(float), stream);
+  scale<<<1, 256>>>(data);
+}
+`,
+	Good: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void clear_and_scale(float *data, cudaStream_t stream) {
+  cudaMemsetAsync(data, 0, 256 * sizeof(float), stream);
+  scale<<<1, 256, 0, stream>>>(data);
+}
+`,
+	check: checkIgnoredStream,
+})
+
+var choiceWords = map[graph.StreamChoice]string{
+	graph.Omitted:      "no stream is given",
+	graph.LiteralZero:  "the stream is a literal 0",
+	graph.NoStreamForm: "this form of the call takes no stream",
+	graph.AsArgument:   "the stream is passed to the kernel, not to the launch",
+	graph.InSharedSlot: "the stream stands where the size of shared memory belongs",
+	graph.HandleUnset:  "the handle was never given a stream",
+}
+
+// How far an operation is from the function that was given the stream, and from the work that it depends on.
+const (
+	maxCallsBelow = 2
+	maxOpsAround  = 32
+)
+
+func checkIgnoredStream(p *Pass) {
+	for _, op := range p.Ops {
+		if !op.IsWork() || op.During != nil {
+			continue
+		}
+		if !op.Stream.IsDefault() {
+			p.checkSideStream(op)
+		} else if op.Choice != graph.Chosen {
+			p.checkDefaultWork(op)
+		}
+	}
+}
+
+// givenFrame returns the nearest activation around op that was handed a stream, or PyTorch's tensors.
+func givenFrame(op *graph.Op) *graph.Frame {
+	below := 0
+	for f := op.Frame; f != nil; f = f.Parent {
+		if len(f.Given) > 0 && below <= maxCallsBelow || f.Torch {
+			return f
+		}
+		if !f.Thin {
+			below++
+		}
+	}
+	return nil
+}
+
+func (p *Pass) checkDefaultWork(op *graph.Op) {
+	frame := givenFrame(op)
+	f := finding.Finding{At: finding.Place{Label: choiceWords[op.Choice]}, Message: describe(op) + " runs in the default stream"}
+	var meant *graph.Stream
+	var key source.Span // set where one finding stands for several calls
+	switch {
+	case op.Choice == graph.AsArgument || op.Choice == graph.InSharedSlot:
+		f.Message += ", not in the stream that its launch names"
+		f.Remedy = "pass the stream as the fourth launch parameter: `<<<grid, block, 0, stream>>>`"
+		p.report(op, nil, f)
+		return
+	case frame != nil && len(frame.Given) > 0:
+		meant = frame.Given[0]
+		f.Message += ", although `" + frame.Function + "` was given " + meant.String()
+	case frame != nil:
+		meant = &graph.Stream{Variable: graph.Variable{Name: "at::cuda::getCurrentCUDAStream()"}}
+		f.Message += ", although PyTorch's tensors are made and used in its current stream"
+	case op.Choice == graph.HandleUnset:
+		other := p.sharesDataWith(op, op.Frame)
+		if other == nil || other.Frame != op.Frame || p.usesDefaultOnPurpose(op.Frame) {
+			return
+		}
+		frame, meant = op.Frame, other.Stream
+		f.Message += ", although the work around it is in " + meant.String()
+	case !p.Program && op.Frame.GivenZero && launchesWithoutStream(op):
+		// The project's own callers pass the default stream, but the parameter is there for those that do not.
+		f.Message += ", although `" + op.Frame.Function + "` takes a stream"
+		f.Remedy = "pass that stream as the fourth launch parameter"
+		f.At.Span = op.Site
+		p.report(op, nil, f)
+		return
+	case op.Choice == graph.NoStreamForm || op.Library:
+		return
+	default:
+		_, frame = op.UserSite()
+		other := p.sharesDataWith(op, frame)
+		if other == nil || !comesFromOutside(other, frame) {
+			return
+		}
+		meant, key = other.Stream, frame.Code.In(frame.Code.File)
+		f.Message += ", although `" + frame.Function + "` does its other work in " + meant.String()
+	}
+	if op.Kind == graph.Copy && op.Blocking && op.Direction == graph.DeviceToHost && meant.Kind == graph.Blocking {
+		return // an ordinary blocking download, which is ordered with that stream
+	}
+	if other := p.sharesDataWith(op, frame); other != nil {
+		f.Related = []finding.Place{place(other, describe(other)+" uses the same memory in "+other.Stream.String())}
+	} else if op.Choice == graph.NoStreamForm && (op.Blocking && op.Kind != graph.Set || op.Frame != frame || op.Accesses == nil || op.Accesses[0].Buffer.Fresh) || p.fencedIn(op, frame) {
+		return
+	} else if _, at := op.UserSite(); at != frame && meant.Kind == graph.Blocking && p.usesStream(frame, meant) {
+		return // the stream has a job of its own, and the callee was never offered it
+	}
+	if dropped := outermostGivenZero(op, frame); dropped != nil && op.Choice != graph.NoStreamForm {
+		f.At.Span = dropped.CallSite
+	} else if !frame.Thin || len(frame.Given) == 0 {
+		site, at := op.UserSite()
+		if at.Depth < frame.Depth {
+			site = op.SiteIn(frame)
+		}
+		f.At.Span = site
+	} else {
+		f.At.Span = op.SiteIn(frame)
+	}
+	f.Notes = []string{"if that stream is non-blocking, nothing orders the two; if it is blocking, all streams stall here"}
+	switch f.Remedy = "queue it in `" + streamArgument(meant) + "`"; op.Choice {
+	case graph.HandleUnset:
+		f.Remedy = "give the handle `" + streamArgument(meant) + "` with the library's `SetStream` call"
+	case graph.NoStreamForm:
+		f.Remedy = "use the form that takes a stream, and pass `" + streamArgument(meant) + "`"
+	}
+	if strings.HasPrefix(op.Name, "thrust::") {
+		f.Remedy = "give it the policy `thrust::cuda::par.on(" + streamArgument(meant) + ")`"
+	}
+	r := p.report(op, nil, f)
+	if r.Meant = meant; op.Choice == graph.HandleUnset && op.Handle != nil && op.Handle.Made.Valid() {
+		r.Key.Site = op.Handle.Made // one call mends all of the handle's uses
+	} else if key.Valid() {
+		r.Key.Site = key
+	}
+}
+
+// launchesWithoutStream reports whether a launch, as written, can run in no stream but the default one.
+// One in a branch whose other arm launches in a stream may be the fallback for a null stream.
+func launchesWithoutStream(op *graph.Op) bool {
+	if op.Call == nil || op.Call.Launch == nil || namesStream(op.Call) {
+		return false
+	}
+	fallback := false
+	ir.Walk(op.Frame.Code.Body, func(t ir.Tree) bool {
+		if branch, ok := t.(*ir.If); ok && branch.Start <= op.Call.Start && op.Call.End <= branch.End {
+			ir.Walk(branch, func(t ir.Tree) bool {
+				call, ok := t.(*ir.Call)
+				fallback = fallback || ok && namesStream(call)
+				return true
+			})
+		}
+		return !fallback
+	})
+	return !fallback
+}
+
+func namesStream(call *ir.Call) bool {
+	const streamSlot = 3
+	if len(call.Launch) <= streamSlot {
+		return false
+	}
+	_, literal := call.Launch[streamSlot].(*ir.Int)
+	return !literal
+}
+
+// comesFromOutside reports whether a function queues work in a stream that it did not make, as from a member or a context.
+func comesFromOutside(work *graph.Op, frame *graph.Frame) bool {
+	_, at := work.UserSite()
+	return at == frame && !work.Library && (!work.Stream.Fresh || work.Stream.Owner != nil && !work.Stream.Owner.Within(frame))
+}
+
+// sharesDataWith returns work of frame in a created stream that depends on op, or that op depends on,
+// with no order between them but the default stream's own.
+func (p *Pass) sharesDataWith(op *graph.Op, frame *graph.Frame) *graph.Op {
+	implicit := func(owner *graph.Op, why graph.Reason) bool {
+		return why == graph.LegacyBarrier || why == graph.Assumption && !owner.IsSync()
+	}
+	for _, other := range p.Ops[max(frame.First, op.Index-maxOpsAround):min(frame.End, op.Index+maxOpsAround)] {
+		if !other.IsWork() || other.Stream.IsDefault() || other.Thread != op.Thread || !p.Conds.Compatible(op.When, other.When) {
+			continue
+		}
+		first, second := op, other
+		if first.Index > second.Index {
+			first, second = second, first
+		}
+		for i := range op.Accesses {
+			depends := func(a graph.Access) bool { return a.MayDepend(&op.Accesses[i]) }
+			if slices.ContainsFunc(other.Accesses, depends) && !p.Ordered(first, second, implicit) && !p.syncsBetween(first, second) {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Pass) syncsBetween(a, b *graph.Op) bool {
+	return slices.ContainsFunc(p.Ops[a.Index:b.Index], func(op *graph.Op) bool { return op.Kind == graph.DeviceSync })
+}
+
+// fencedIn reports whether explicit waits on both sides show that the default stream is meant.
+// Work on nothing but memory that the function allocated needs no wait before it.
+func (p *Pass) fencedIn(op *graph.Op, frame *graph.Frame) bool {
+	after := p.FirstWait(op, nil)
+	if after == nil || after.Assumed || after.Index >= frame.End || after.Kind == graph.StreamSync && !after.Stream.IsDefault() {
+		return false
+	}
+	own := !op.Partial && !slices.ContainsFunc(op.Accesses, func(a graph.Access) bool {
+		return a.Buffer.Owner == nil || !a.Buffer.Owner.Within(frame) || !a.Buffer.Fresh
+	})
+	return own || slices.ContainsFunc(p.Ops[max(frame.First, op.Index-maxOpsAround):op.Index], func(wait *graph.Op) bool {
+		return wait.IsSync() && !wait.Assumed
+	})
+}
+
+// checkSideStream finds a result that is left in a stream which the function made for itself and never joins.
+func (p *Pass) checkSideStream(op *graph.Op) {
+	frame := op.Stream.Owner
+	if !op.Stream.Fresh || frame == nil || len(frame.Given) == 0 && !frame.Torch || !op.Frame.Within(frame) {
+		return
+	}
+	result := slices.IndexFunc(op.Accesses, func(a graph.Access) bool {
+		return a.Mode.Changes() && (!a.Buffer.Fresh || a.Buffer.Owner != nil && !a.Buffer.Owner.Within(frame))
+	})
+	if wait := p.FirstWait(op, nil); result < 0 || wait != nil && wait.Index < frame.End || frame.End-op.Index > maxOpsAround*maxOpsAround {
+		return
+	}
+	if slices.ContainsFunc(p.Ops[op.Index:frame.End], func(later *graph.Op) bool {
+		return later.Kind == graph.Record && (later.Event.Owner == nil || !later.Event.Owner.Within(frame)) && p.Leads(op, later, graph.Assumptions) ||
+			later.Kind == graph.StreamWait && later.Stream.Owner != frame && p.Leads(op, later, graph.Assumptions) ||
+			later.Kind == graph.StreamWait && slices.Contains(frame.Given, later.Stream) && p.Leads(op, later, graph.Assumptions)
+	}) {
+		return
+	}
+	p.report(op, nil, finding.Finding{
+		Message: "`" + frame.Function + "` leaves " + op.Accesses[result].Buffer.String() + " being written in its own " + op.Stream.String() + ", which it never joins",
+		At:      finding.Place{Label: "the caller's stream does not wait for this"},
+		Remedy:  "record an event after this work, and make the caller's stream wait for it with `cudaStreamWaitEvent`",
+	}).Key.Site = op.Stream.Made
+}
+
+func (p *Pass) usesStream(frame *graph.Frame, s *graph.Stream) bool {
+	return slices.ContainsFunc(p.Ops[frame.First:min(frame.End, frame.First+maxOpsAround*maxOpsAround)], func(op *graph.Op) bool { return op.Stream == s })
+}
+
+// outermostGivenZero returns the call below frame at which the stream was dropped for the default one, or nil.
+func outermostGivenZero(op *graph.Op, frame *graph.Frame) (dropped *graph.Frame) {
+	for f := op.Frame; f != frame; f = f.Parent {
+		if f.GivenZero {
+			dropped = f
+		}
+	}
+	return dropped
+}
+
+// usesDefaultOnPurpose reports whether a function puts work of its own in the default stream, as well as a library's.
+func (p *Pass) usesDefaultOnPurpose(frame *graph.Frame) bool {
+	return slices.ContainsFunc(p.Ops[frame.First:min(frame.End, frame.First+maxOpsAround*maxOpsAround)], func(op *graph.Op) bool {
+		return op.IsWork() && !op.Library && op.Stream.IsDefault() && (op.Kind == graph.Kernel || op.Frame == frame)
+	})
+}

@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"sync"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/analysis/waits"
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+// Pass is one rule's look at one root's graph.
+type Pass struct {
+	*graph.Graph
+	rule    *Rule
+	model   overlap.Model
+	outcome *Outcome
+	waits   func() []*waits.Wait // worked out once for all rules
+}
+
+// Key identifies a finding across loop turns, calls and roots: of those with one key, one is kept.
+type Key struct {
+	Rule string
+	Site source.Span
+}
+
+// Report is a finding with the operations that it is about.
+type Report struct {
+	finding.Finding
+	Key   Key
+	Meant *graph.Stream // for ignored-stream: where the work belongs
+	Ops   []*graph.Op   // the operation at At, then the other end if there is one
+}
+
+// Outcome is what all the rules make of one graph.
+type Outcome struct {
+	Reports []Report
+	Vetoes  map[Key]bool // findings that this graph shows to be wrong, whichever graph reports them
+}
+
+// Check runs every rule on a graph.
+func Check(g *graph.Graph, model overlap.Model) *Outcome {
+	outcome := &Outcome{Vetoes: map[Key]bool{}}
+	analyzeWaits := sync.OnceValue(func() []*waits.Wait { return waits.Analyze(g) })
+	for _, r := range registry {
+		if r.check != nil {
+			r.check(&Pass{Graph: g, rule: r, model: model, outcome: outcome, waits: analyzeWaits})
+		}
+	}
+	for _, r := range outcome.Reports {
+		if general, ok := supersedes[r.Rule]; ok {
+			outcome.Vetoes[Key{general, userSite(r.Ops[0])}] = true
+		}
+		if r.Rule == "host-read-before-sync" {
+			// Where the memory may be of either kind, the error says all.
+			outcome.Vetoes[Key{"relies-on-pageable", r.At.Span}] = true
+			outcome.Vetoes[Key{"relies-on-pageable", r.Ops[0].SiteIn(graph.CommonFrame(r.Ops[0].Frame, r.Ops[1].Frame))}] = true
+		}
+		for _, op := range r.Ops {
+			if r.Rule == "stream-race" || r.Rule == "staged-copy-race" {
+				outcome.Vetoes[Key{"ignored-stream", userSite(op)}] = true // the race that it causes is shown
+				if op.Handle != nil {
+					outcome.Vetoes[Key{"ignored-stream", op.Handle.Made}] = true
+				}
+			}
+		}
+	}
+	return outcome
+}
+
+// supersedes gives, for a rule, the more general one that would report the same cause at the same call.
+var supersedes = map[string]string{
+	"ignored-stream":     "default-stream-barrier",
+	"assumed-async-copy": "small-copies-in-loop",
+}
+
+// report files a finding about op, and about other unless that is nil. It fills in what f leaves out:
+// the rule, its usual level, the user's line, the function and the call path between the two.
+func (p *Pass) report(op, other *graph.Op, f finding.Finding) *Report {
+	site, frame := op.UserSite()
+	if !f.At.Span.Valid() {
+		f.At.Span = site
+	}
+	if f.Level == 0 {
+		f.Level = p.rule.Level
+	}
+	f.Rule, f.Function = p.rule.ID, frame.Function
+	ops := []*graph.Op{op}
+	if other != nil {
+		ops = append(ops, other)
+	}
+	f.Path = callPath(op, other)
+	p.outcome.Reports = append(p.outcome.Reports, Report{Finding: f, Key: Key{p.rule.ID, f.At.Span}, Ops: ops})
+	return &p.outcome.Reports[len(p.outcome.Reports)-1]
+}
+
+// veto withdraws this rule's findings at op's line, for advice that must hold in every use of a function.
+func (p *Pass) veto(op *graph.Op) {
+	site, _ := op.UserSite()
+	p.outcome.Vetoes[Key{p.rule.ID, site}] = true
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/waits"
+	"github.com/cudalint/cudalint/internal/base/finding"
+)
+
+var _ = register(&Rule{
+	ID:      "redundant-sync",
+	Group:   Overlap,
+	Level:   finding.Note,
+	Summary: "A wait orders nothing new that anything needs",
+	What: "A synchronization repeats an earlier one with nothing queued between them, or waits for work that " +
+		"nothing on the host or in another stream uses before a later wait covers it too.",
+	Why: "The device runs dry while the host wakes up and queues the next work, and readers look for a " +
+		"dependency that is not there.",
+	Remedy: "Remove the wait. Work in one stream is already in order.",
+	Quiet: "The wait is next to a timing, or its status is checked right after a launch. Any use of the function " +
+		"needs the wait. Code that was not followed runs between the two waits.",
+	Bad: `__global__ void add_one(float *data) { data[threadIdx.x] += 1.0f; }
+
+void count_from_zero(float *data, cudaStream_t stream) {
+  cudaMemsetAsync(data, 0, 256 * sizeof(float), stream);
+  cudaStreamSynchronize(stream);
+  add_one<<<1, 256, 0, stream>>>(data);
+  cudaStreamSynchronize(stream);
+}
+`,
+	Good: `__global__ void add_one(float *data) { data[threadIdx.x] += 1.0f; }
+
+void count_from_zero(float *data, cudaStream_t stream) {
+  cudaMemsetAsync(data, 0, 256 * sizeof(float), stream);
+  add_one<<<1, 256, 0, stream>>>(data);
+  cudaStreamSynchronize(stream);
+}
+`,
+	check: checkRedundantSync,
+})
+
+func checkRedundantSync(p *Pass) {
+	for _, w := range p.waits() {
+		f := finding.Finding{At: place(w.Op, "redundant wait"), Remedy: "remove the wait"}
+		switch {
+		case w.Purpose == waits.Repeated:
+			f.Message = describe(w.Op) + " has nothing to wait for"
+			f.Related = []finding.Place{place(w.Other, "nothing was queued since this wait")}
+		case w.Purpose == waits.Superseded && !checksLaunch(p.Graph, w.Op):
+			f.Message = describe(w.Op) + " waits for work that nothing needs before the next wait"
+			f.Related = []finding.Place{place(w.Other, "this waits for the same work")}
+			f.Notes = []string{fmt.Sprintf("on %s the model expects it to leave the device idle for %v",
+				p.model.Device().Title(), p.model.Device().Calls.LaunchAndWait)}
+		default:
+			p.veto(w.Op)
+			continue
+		}
+		p.report(w.Op, w.Other, f)
+	}
+}
+
+// checksLaunch reports whether a wait is there to catch the errors of a kernel that its function has just launched.
+func checksLaunch(g *graph.Graph, wait *graph.Op) bool {
+	before := g.Ops[wait.Index-1]
+	_, launcher := before.UserSite()
+	_, waiter := wait.UserSite()
+	return wait.Checked && launcher == waiter && (before.Kind == graph.Kernel || before.Kind == graph.GraphLaunch)
+}

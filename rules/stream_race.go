@@ -1,0 +1,96 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/finding"
+)
+
+var _ = register(&Rule{
+	ID:      "stream-race",
+	Group:   Sync,
+	Level:   finding.Error,
+	Summary: "Two unordered device operations share memory, and one writes it",
+	What: "Two kernels, copies or library calls use the same memory, at least one writes it, and no stream, " +
+		"event or host wait orders them. The same goes for work on the buffer of an `MPI_Isend` or `MPI_Irecv` that has not completed.",
+	Why: "Work in different streams runs in any order, or at once. The result depends on the GPU, its load and " +
+		"the sizes involved.",
+	Remedy: "Record an event after the first operation and make the other stream wait for it with " +
+		"`cudaStreamWaitEvent`, or queue both in one stream.",
+	Quiet: "The two use different slices of a buffer, or the slices cannot be told; both only read, or only use " +
+		"atomics. Two stream parameters may be the same stream, so they race only when a caller shows that " +
+		"they differ.",
+	Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void produce_and_consume(float *data) {
+  cudaStream_t producer, consumer;
+  cudaStreamCreate(&producer);
+  cudaStreamCreate(&consumer);
+  fill<<<1, 256, 0, producer>>>(data);
+  scale<<<1, 256, 0, consumer>>>(data);
+  cudaDeviceSynchronize();
+}
+`,
+	Good: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void produce_and_consume(float *data) {
+  cudaStream_t producer, consumer;
+  cudaStreamCreate(&producer);
+  cudaStreamCreate(&consumer);
+  cudaEvent_t filled;
+  cudaEventCreateWithFlags(&filled, cudaEventDisableTiming);
+  fill<<<1, 256, 0, producer>>>(data);
+  cudaEventRecord(filled, producer);
+  cudaStreamWaitEvent(consumer, filled, 0);
+  scale<<<1, 256, 0, consumer>>>(data);
+  cudaDeviceSynchronize();
+}
+`,
+	check: checkStreamRace,
+})
+
+func checkStreamRace(p *Pass) {
+	p.reportConflicts(deviceRace, func(c graph.Conflict) finding.Finding {
+		first, second := c.Earlier.Op, c.Later.Op
+		return finding.Finding{
+			Message: describe(second) + " " + verb(c.Later.Mode) + " " + c.Later.Buffer.String() + " in " + second.Stream.String() +
+				" while " + describe(first) + " in " + first.Stream.String() + " may still be using it",
+			At:     finding.Place{Label: "queued in " + second.Stream.String()},
+			Remedy: eventRemedy(first, second),
+		}
+	})
+	for _, op := range p.Ops {
+		if op.InUseUntil > op.Index {
+			p.checkTransfer(op)
+		}
+	}
+}
+
+// checkTransfer finds work on a buffer that is queued while a non-blocking MPI call still uses it.
+func (p *Pass) checkTransfer(transfer *graph.Op) {
+	const mostSearched = 200
+	for _, op := range p.Ops[transfer.Index+1 : min(transfer.InUseUntil, transfer.Index+mostSearched, len(p.Ops))] {
+		if !op.IsWork() || op.Captured != nil || !p.certain(transfer, op) {
+			continue
+		}
+		for _, sent := range transfer.Accesses {
+			i := slices.IndexFunc(op.Accesses, func(a graph.Access) bool {
+				return a.Mode.Conflicts(sent.Mode) && a.Overlap(&sent) == graph.Overlapping
+			})
+			if i < 0 {
+				continue
+			}
+			p.report(op, transfer, finding.Finding{
+				Message: describe(op) + " " + verb(op.Accesses[i].Mode) + " " + sent.Buffer.String() + " while " + describe(transfer) + " may still be using it",
+				At:      finding.Place{Label: "queued in " + op.Stream.String()},
+				Related: []finding.Place{place(transfer, describe(transfer)+" "+verb(sent.Mode)+" it from here until its request completes")},
+				Notes:   []string{"MPI knows nothing of streams, and nothing in between completes the request"},
+				Remedy:  "call `MPI_Wait` on the request first",
+			})
+			return
+		}
+	}
+}
