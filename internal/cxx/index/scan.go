@@ -118,6 +118,8 @@ func scan(text []byte) summary {
 		case ')':
 			s.close(text, next)
 		}
+		// What an unclosed comment or string hides may be CUDA, so the file is read and the user told.
+		s.signals = s.signals || next == len(text) && token.IsUnclosed(text, i)
 		if c > ' ' && c != '<' && c != '/' {
 			last = 0
 		}

@@ -44,6 +44,7 @@ type File struct {
 	tokens      []token.Token // nil once the file has been expanded, until another expansion needs them
 	directives  []directive
 	gates       []name.ID
+	unclosed    []unclosed
 
 	mu         sync.Mutex
 	expansions map[string][]*expansion // by the runs of text that they cover
@@ -73,6 +74,7 @@ func NewFile(src *source.File) *File {
 			open = append(open, i)
 		}
 	}
+	f.unclosed = f.findUnclosed(stream, open)
 	f.markNestedIncludes()
 	f.gates = f.findGates()
 	f.length, f.holdsKernel = len(f.tokens), slices.ContainsFunc(f.tokens, func(t token.Token) bool { return t.Is("__global__") })

@@ -156,6 +156,9 @@ func (w *walker) skip(f *File, offset int32, reason string) {
 type run struct{ from, to int }
 
 func (w *walker) walk(f *File) *Piece {
+	for _, u := range f.unclosed {
+		w.skip(f, u.offset, u.reason)
+	}
 	for _, gate := range f.gates {
 		w.assumed[gate] = true
 	}

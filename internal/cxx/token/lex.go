@@ -21,6 +21,7 @@ type Directive struct {
 type Stream struct {
 	Tokens     []Token
 	Directives []Directive
+	Unclosed   int // the offset of a comment or raw string that has no end, or -1
 }
 
 // keptNumbers is how many numbers of a long list are kept. Generated tables are most of many trees' bytes.
@@ -32,6 +33,9 @@ type lexer struct {
 	flags   Flags
 	numbers int
 	recent  *[4096]name.ID
+
+	unclosed  int
+	onComment func(start, end int) // may be nil
 }
 
 var (
@@ -43,7 +47,7 @@ var (
 func Lex(text []byte) Stream {
 	recent, _ := recentNames.Get().(*[4096]name.ID)
 	defer recentNames.Put(recent)
-	l := lexer{text: text, flags: LineStart | Spaced, recent: recent}
+	l := lexer{text: text, flags: LineStart | Spaced, recent: recent, unclosed: -1}
 	s := Stream{Tokens: make([]Token, 0, min(len(text)/5, 1<<18))}
 	for l.skipSpace(false); l.at < len(text); l.skipSpace(false) {
 		if l.flags&LineStart != 0 && text[l.at] == '#' {
@@ -65,6 +69,7 @@ func Lex(text []byte) Stream {
 		}
 		s.Tokens = append(s.Tokens, t)
 	}
+	s.Unclosed = l.unclosed
 	return s
 }
 
@@ -154,13 +159,22 @@ func CommentEnd(text []byte, i int) int {
 	return i
 }
 
+// IsUnclosed reports whether a block comment or raw string starts at i and has no end.
+func IsUnclosed(text []byte, i int) bool {
+	if bytes.HasPrefix(text[i:], []byte("/*")) {
+		return !bytes.Contains(text[i+2:], []byte("*/"))
+	}
+	closing := rawStringCloser(text, i)
+	return closing != nil && !bytes.Contains(text[i:], closing)
+}
+
 // longestDelimiter is the most that the language allows between the quote and parenthesis of a raw string.
 const longestDelimiter = 16
 
-// rawStringEnd returns the offset after a raw string whose quote is at i, or i. An unclosed one ends with the text.
-func rawStringEnd(text []byte, i int) int {
+// rawStringCloser returns the text that ends a raw string whose quote is at i, or nil if there is none at i.
+func rawStringCloser(text []byte, i int) []byte {
 	if text[i] != '"' || i == 0 || text[i-1] != 'R' {
-		return i
+		return nil
 	}
 	prefix := i
 	for prefix > 0 && i-prefix <= len("u8R") && wordBytes[text[prefix-1]] {
@@ -168,19 +182,19 @@ func rawStringEnd(text []byte, i int) int {
 	}
 	n := bytes.IndexByte(text[i:min(len(text), i+longestDelimiter+2)], '(')
 	if n < 0 || !isLiteralPrefix(text[prefix:i]) || bytes.ContainsAny(text[i+1:i+n], "\" \\)\r\n") {
-		return i
+		return nil
 	}
-	closing := ")" + string(text[i+1:i+n]) + `"`
-	if end := bytes.Index(text[i+n:], []byte(closing)); end >= 0 {
-		return i + n + end + len(closing)
-	}
-	return len(text)
+	return []byte(")" + string(text[i+1:i+n]) + `"`)
 }
 
-// QuoteEnd returns the offset after the literal whose quote is at i. An unclosed one ends with its line.
+// QuoteEnd returns the offset after the literal whose quote is at i.
+// An unclosed one ends with its line, or if it is a raw string, with the text.
 func QuoteEnd(text []byte, i int) int {
-	if end := rawStringEnd(text, i); end > i {
-		return end
+	if closing := rawStringCloser(text, i); closing != nil {
+		if n := bytes.Index(text[i:], closing); n >= 0 {
+			return i + n + len(closing)
+		}
+		return len(text)
 	}
 	quote := text[i]
 	for i++; i < len(text) && !isLineEnd(text[i]); i++ {
@@ -217,7 +231,7 @@ func (l *lexer) skipSpace(withinLine bool) {
 			l.flags |= LineStart
 		case c <= ' ':
 		case c == '/':
-			next = CommentEnd(l.text, l.at)
+			next = l.comment()
 		case c == '\\' && spliceEnd(l.text, l.at) > l.at:
 			l.at = spliceEnd(l.text, l.at)
 			continue
@@ -230,6 +244,22 @@ func (l *lexer) skipSpace(withinLine bool) {
 			return
 		}
 		l.at, l.flags = next, l.flags|Spaced
+	}
+}
+
+// comment returns the offset after the comment at the current offset, if there is one.
+func (l *lexer) comment() int {
+	end := CommentEnd(l.text, l.at)
+	l.noteUnclosed(l.at, end)
+	if end > l.at && l.onComment != nil {
+		l.onComment(l.at, end)
+	}
+	return end
+}
+
+func (l *lexer) noteUnclosed(start, end int) {
+	if end == len(l.text) && IsUnclosed(l.text, start) {
+		l.unclosed = start
 	}
 }
 
@@ -318,6 +348,7 @@ func (l *lexer) number() name.ID {
 func (l *lexer) quoted() (Kind, name.ID) {
 	start := l.at
 	l.at = QuoteEnd(l.text, start)
+	l.noteUnclosed(start, l.at)
 	if l.text[start] == '"' {
 		return String, emptyString
 	}
