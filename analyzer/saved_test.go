@@ -1,6 +1,7 @@
 package analyzer_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cudalint/cudalint/analyzer"
-	charset "github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
@@ -60,20 +60,19 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	type changes []string // pairs of old and new text
 	for name, form := range map[string]struct {
 		changes  changes
-		encoding charset.Encoding
+		encoding string
 		path     string
 	}{
 		"plain":                 {},
 		"CRLF":                  {changes: changes{"\n", "\r\n"}},
 		"CR":                    {changes: changes{"\n", "\r"}},
 		"UTF-8":                 {changes: changes{"NOTE", "größe 大小 🙂"}},
-		"BOM":                   {encoding: charset.UTF8WithBOM},
-		"UTF-16":                {changes: changes{"\n", "\r\n", "NOTE", "大小 🙂"}, encoding: charset.UTF16LEWithBOM},
-		"UTF-16 big-endian":     {encoding: charset.UTF16BEWithBOM},
-		"UTF-16 without a mark": {encoding: charset.UTF16LE},
-		"Latin-1":               {changes: changes{"NOTE", "Größe à côté"}, encoding: charset.Latin1},
-		"GBK":                   {changes: changes{"NOTE", "复制数据到主机 誠"}, encoding: charset.GBK},
-		"Shift-JIS":             {changes: changes{"NOTE", "コピーの性能"}, encoding: charset.ShiftJIS}, // ends in the byte of a backslash
+		"BOM":                   {encoding: "UTF-8 with a mark"},
+		"UTF-16":                {changes: changes{"\n", "\r\n", "NOTE", "大小 🙂"}, encoding: "UTF-16"},
+		"UTF-16 big-endian":     {encoding: "UTF-16 big-endian"},
+		"Latin-1":               {changes: changes{"NOTE", "Größe à côté"}, encoding: "Latin-1"},
+		"GBK":                   {changes: changes{"NOTE", "复制数据到主机 誠", "text", `说\"誠`}, encoding: "GBK"},
+		"Shift-JIS":             {changes: changes{"NOTE", "コピーの性能", "text", "結果の表"}, encoding: "Shift-JIS"}, // ends in the byte of a backslash
 		"tabs":                  {changes: changes{"  ", "\t"}},
 		"form feeds":            {changes: changes{"int main", "\fint main"}},
 		"pasted spaces":         {changes: changes{"  ", "\u00a0\u3000", "int main", "\ufeffint\u00a0main"}},
@@ -97,17 +96,25 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			edit := strings.NewReplacer(form.changes...).Replace
-			save := func(text string) string {
-				saved, err := form.encoding.Encode([]byte(edit(text)))
-				testtool.Must(t, err)
-				return string(saved)
-			}
+			save := func(text string) string { return testtool.Saved(t, cmp.Or(form.encoding, "UTF-8"), edit(text)) }
 			if form.path == "" {
 				form.path = "main.cu"
 			}
 			dir := testtool.Project(t, testtool.Files{form.path: save(savedMain), "util/copy.h": save(savedHeader)})
-			expectBothRaces(t, dir, form.path, edit(savedMain))
+			counted := edit(savedMain)
+			if form.encoding == "GBK" || form.encoding == "Shift-JIS" {
+				counted = save(savedMain) // nothing says which bytes make one character
+			}
+			expectBothRaces(t, dir, form.path, counted)
 		})
+	}
+}
+
+func TestUTF16WithoutItsMarkIsASkip(t *testing.T) {
+	dir := testtool.Project(t, testtool.Files{"main.cu": testtool.Saved(t, "UTF-16", savedMain)[2:]})
+	report, err := analyzer.Run(analyzer.Options{Dir: dir})
+	if err != nil || len(report.Skips) != 1 || report.Skips[0].Path != "main.cu" {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }
 

@@ -33,9 +33,10 @@ func Read(path string) ([]byte, error) {
 	return saved, Describe(path, err)
 }
 
-// Text decodes saved bytes to UTF-8, with LF for every kind of line end.
+// Text decodes saved bytes to UTF-8, with LF for every kind of line end. A code page's own characters become U+FFFD.
 func Text(saved []byte) []byte {
 	text, _ := source.Decode(saved)
+	text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	text = bytes.TrimSuffix(text, []byte("\x1a")) // the end-of-file mark of old Windows tools
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// File is one source file, decoded to UTF-8. Line ends are kept as they were saved.
+// File is one source file. Its text is UTF-8, unless it was saved in a code page. Line ends are kept as they were saved.
 type File struct {
 	Path     string // absolute and clean
 	Text     []byte

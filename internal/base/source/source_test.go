@@ -3,27 +3,24 @@ package source
 import (
 	"strings"
 	"testing"
+
+	"github.com/cudalint/cudalint/internal/base/testtool"
 )
 
-func TestEncodingsAreDetectedAndRoundTrip(t *testing.T) {
-	for encoding, comment := range map[Encoding]string{
-		UTF8: "größe 🙂", UTF8WithBOM: "größe", UTF16LEWithBOM: "大小 🙂", UTF16BEWithBOM: "大小", UTF16LE: "é", UTF16BE: "é",
-		ShiftJIS: "コピーの性能", GBK: "复制数据到主机", Latin1: "Größe à côté",
+func TestEveryByteSurvivesDecodingAndEncoding(t *testing.T) {
+	for encoding, comment := range map[string]string{
+		"UTF-8": "größe 🙂", "UTF-8 with a mark": "größe", "UTF-16": "大小 🙂", "UTF-16 big-endian": "大小",
+		"Shift-JIS": "コピーの性能", "GBK": "复制数据到主机", "Latin-1": "Größe à côté",
 	} {
-		text := "int size; // " + comment + "\r\nint next;\n"
-		saved, err := encoding.Encode([]byte(text))
-		if err != nil {
-			t.Fatal(err)
+		want := "int size; // " + comment + "\r\nint next;\n"
+		saved := testtool.Saved(t, encoding, want)
+		if !strings.HasPrefix(encoding, "UTF") {
+			want = saved
 		}
-		if got, detected := Decode(saved); string(got) != text || detected != encoding || IsBinary(got) {
-			t.Errorf("encoding %d is read as %d: %q", encoding, detected, got)
+		text, mark := Decode([]byte(saved))
+		if again, err := mark.Encode(text); string(text) != want || IsBinary(text) || string(again) != saved || err != nil {
+			t.Errorf("%s is read as %q and written as %q, %v", encoding, text, again, err)
 		}
-	}
-}
-
-func TestTextThatDoesNotFitIsAnError(t *testing.T) {
-	if saved, err := Latin1.Encode([]byte("大")); err == nil {
-		t.Errorf("got %q", saved)
 	}
 }
 

@@ -35,7 +35,7 @@ type lexer struct {
 	recent  *[4096]name.ID
 
 	unclosed  int
-	onComment func(start, end int) // may be nil
+	onSkipped func(Lexeme) // told of comments and pasted spaces; may be nil
 }
 
 var (
@@ -137,6 +137,16 @@ func spliceEnd(text []byte, i int) int {
 	return i
 }
 
+// endsCharacter reports whether the backslash at i is really the second byte of a character, as it is in many of
+// Shift-JIS and GBK. It then splices and escapes nothing.
+func endsCharacter(text []byte, i int) bool {
+	start := i
+	for start > 0 && text[start-1] >= utf8.RuneSelf {
+		start--
+	}
+	return (i-start)%2 == 1 && !utf8.Valid(text[start:i])
+}
+
 // CommentEnd returns the offset after a comment that starts at i, or i.
 func CommentEnd(text []byte, i int) int {
 	if i+1 >= len(text) || text[i] != '/' {
@@ -150,7 +160,7 @@ func CommentEnd(text []byte, i int) int {
 		return len(text)
 	case '/':
 		for i < len(text) && !isLineEnd(text[i]) {
-			if text[i] == '\\' {
+			if text[i] == '\\' && !endsCharacter(text, i) {
 				i = max(i, spliceEnd(text, i)-1)
 			}
 			i++
@@ -202,7 +212,9 @@ func QuoteEnd(text []byte, i int) int {
 		case quote:
 			return i + 1
 		case '\\':
-			i = max(i+1, spliceEnd(text, i)-1)
+			if !endsCharacter(text, i) {
+				i = max(i+1, spliceEnd(text, i)-1)
+			}
 		}
 	}
 	return min(i, len(text))
@@ -237,6 +249,7 @@ func (l *lexer) skipSpace(withinLine bool) {
 			continue
 		case c >= utf8.RuneSelf:
 			next = l.at + l.pastedSpace()
+			l.skipped(Lexeme{Start: l.at, End: next, LineStart: l.flags&LineStart != 0})
 		default:
 			return
 		}
@@ -251,10 +264,14 @@ func (l *lexer) skipSpace(withinLine bool) {
 func (l *lexer) comment() int {
 	end := CommentEnd(l.text, l.at)
 	l.noteUnclosed(l.at, end)
-	if end > l.at && l.onComment != nil {
-		l.onComment(l.at, end)
-	}
+	l.skipped(Lexeme{Start: l.at, End: end, Comment: true})
 	return end
+}
+
+func (l *lexer) skipped(lexeme Lexeme) {
+	if lexeme.End > lexeme.Start && l.onSkipped != nil {
+		l.onSkipped(lexeme)
+	}
 }
 
 func (l *lexer) noteUnclosed(start, end int) {

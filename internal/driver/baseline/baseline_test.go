@@ -20,7 +20,7 @@ func TestRoundTripInAnyEncoding(t *testing.T) {
 	for _, encoding := range []source.Encoding{source.UTF8, source.UTF8WithBOM, source.UTF16LEWithBOM} {
 		saved, _ := encoding.Encode([]byte(strings.ReplaceAll(string(text), "\n", "\r\n")))
 		if got, err := parse(path, saved); err != nil || !maps.Equal(got, want) {
-			t.Errorf("encoding %d: got %v, %v", encoding, got, err)
+			t.Errorf("encoding %q: got %v, %v", encoding, got, err)
 		}
 	}
 }

@@ -119,13 +119,19 @@ func TestPerThreadMacro(t *testing.T) {
 
 func TestSavedForms(t *testing.T) {
 	want := parse(t, full)
-	for _, encoding := range []source.Encoding{source.UTF8WithBOM, source.UTF16LEWithBOM, source.UTF16BE, source.Latin1} {
+	for encoding, comment := range map[string]string{
+		"UTF-8 with a mark": "größe", "UTF-16": "größe", "UTF-16 big-endian": "größe", "Latin-1": "größe", "GBK": "大小", "Shift-JIS": "性能",
+	} {
 		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
-			saved, err := encoding.Encode([]byte(strings.ReplaceAll(full, "\n", lineEnd)))
-			testtool.Must(t, err)
-			same(t, fmt.Sprintf("encoding %d with %q", encoding, lineEnd), parse(t, string(saved)), want)
+			saved := testtool.Saved(t, encoding, strings.NewReplacer("\n", lineEnd, "größe", comment).Replace(full))
+			same(t, fmt.Sprintf("%s with %q", encoding, lineEnd), parse(t, saved), want)
 		}
 	}
+}
+
+func TestValueInACodePageIsNotGuessed(t *testing.T) {
+	_, err := Parse("c.toml", []byte(testtool.Saved(t, "Latin-1", "# größe\nexclude = ['größe']")))
+	same(t, "the error", fmt.Sprint(err), `c.toml:2: "exclude" has a character that is not UTF-8; save the file as UTF-8`)
 }
 
 func TestWrappers(t *testing.T) {

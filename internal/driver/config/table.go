@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/cudalint/cudalint/internal/base/suggest"
 )
@@ -39,7 +41,11 @@ func as[T any](v value, kind string) (T, bool) {
 
 // text hands a string to use, and records its error.
 func (v value) text(use func(string) error) {
-	if text, ok := as[string](v, "a string in quotes"); ok {
+	text, ok := as[string](v, "a string in quotes")
+	switch {
+	case strings.ContainsRune(text, utf8.RuneError):
+		v.check(fmt.Errorf("%q has a character that is not UTF-8; save the file as UTF-8", v.key))
+	case ok:
 		v.check(use(text))
 	}
 }

@@ -3,11 +3,11 @@
 package outline
 
 import (
-	"bytes"
 	"slices"
 	"sort"
 
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
 // Outline lists the parts of one file, each list in order.
@@ -52,54 +52,39 @@ func firstEndingAfter(spans []source.Span, offset int32) int {
 
 // Scan outlines a file.
 func Scan(file *source.File) *Outline {
-	s := scanner{Outline: &Outline{File: file}, text: file.Text, start: -1}
-	for s.at < len(s.text) {
-		s.step()
-	}
+	s := scanner{Outline: &Outline{File: file}, start: -1}
+	token.Lexemes(file.Text, s.take)
 	s.endStatement()
 	return s.Outline
 }
 
 type scanner struct {
 	*Outline
-	text       []byte
-	at         int
 	start, end int // of the open statement; start is -1 if there is none
 	depth      int // of parentheses and initializer braces
 	directive  bool
 }
 
-func (s *scanner) step() {
-	rest := s.text[s.at:]
-	switch c := rest[0]; {
-	case spliceLength(rest) > 0:
-		s.at += spliceLength(rest)
-	case c <= ' ':
-		if s.directive && isLineEnd(c) {
-			s.directive = false
-			s.endStatement()
-		}
-		s.at++
-	case bytes.HasPrefix(rest, []byte("//")):
-		s.comment(lineCommentLength(rest))
-	case bytes.HasPrefix(rest, []byte("/*")):
-		s.comment(lengthThrough(rest, 2, []byte("*/")))
-	case c == '"' || c == '\'':
-		s.token(literalLength(rest))
-	case isWord(c):
-		s.token(wordLength(rest))
-	default:
-		s.punctuation(c)
+func (s *scanner) take(l token.Lexeme) {
+	if l.Comment {
+		s.Comments = append(s.Comments, source.Span{File: s.File, Start: int32(l.Start), End: int32(l.End)})
+		return
 	}
-}
-
-func (s *scanner) punctuation(c byte) {
+	if s.directive && l.LineStart {
+		s.directive = false
+		s.endStatement()
+	}
+	text := s.File.Text
+	c := text[l.Start]
 	if c == '#' && !s.directive && s.depth == 0 {
 		s.endStatement()
 		s.directive = true
 	}
-	initializes := c == '{' && s.start >= 0 && (s.text[s.end-1] == '=' || s.depth > 0 && s.text[s.end-1] != ')' && s.text[s.end-1] != ']')
-	s.token(1)
+	initializes := c == '{' && s.start >= 0 && (text[s.end-1] == '=' || s.depth > 0 && text[s.end-1] != ')' && text[s.end-1] != ']')
+	if s.start < 0 {
+		s.start = l.Start
+	}
+	s.end = l.End
 	switch {
 	case c == '(' || initializes:
 		s.depth++
@@ -108,19 +93,6 @@ func (s *scanner) punctuation(c byte) {
 	case c == ';' || c == '{' || c == '}':
 		s.endStatement()
 	}
-}
-
-func (s *scanner) token(length int) {
-	if s.start < 0 {
-		s.start = s.at
-	}
-	s.at += length
-	s.end = s.at
-}
-
-func (s *scanner) comment(length int) {
-	s.Comments = append(s.Comments, source.Span{File: s.File, Start: int32(s.at), End: int32(s.at + length)})
-	s.at += length
 }
 
 func (s *scanner) endStatement() {

@@ -33,20 +33,18 @@ func read(t *testing.T, path string) []byte {
 }
 
 func TestSaveKeepsEncodingAndMode(t *testing.T) {
-	for encoding, text := range map[source.Encoding]string{
-		source.UTF8WithBOM: "x; // é\r\n", source.UTF16LEWithBOM: "x; // é\n", source.Latin1: "x; // café au lait\n", source.ShiftJIS: "x; // 転送する表\n",
+	for encoding, text := range map[string]string{
+		"UTF-8 with a mark": "x; // é\r\n", "UTF-16": "x; // é\n", "UTF-16 big-endian": "x; // 🙂\n",
+		"Latin-1": "x; // café au lait\n", "Shift-JIS": "x; // 転送する表\n", "GBK": "x; // 复制数据\n",
 	} {
-		saved, err := encoding.Encode([]byte(text))
-		testtool.Must(t, err)
-		want, err := encoding.Encode([]byte("w;" + text))
-		testtool.Must(t, err)
+		saved, want := []byte(testtool.Saved(t, encoding, text)), []byte(testtool.Saved(t, encoding, "w;"+text))
 		changes := Changes{}
 		path := prefixed(t, changes, saved)
 		testtool.Must(t, changes.Save())
 		info, err := os.Stat(path)
 		testtool.Must(t, err)
 		if got := read(t, path); !bytes.Equal(got, want) || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
-			t.Errorf("encoding %d: got %q with mode %v, want %q", encoding, got, info.Mode(), want)
+			t.Errorf("%s: got %q with mode %v, want %q", encoding, got, info.Mode(), want)
 		}
 	}
 }
