@@ -136,6 +136,8 @@ func (p *Pass) alsoAt(report int, at finding.Place) {
 	}
 	if len(r.Related) <= maxAlsoShown {
 		r.Related = append(r.Related, at)
+	} else if !slices.Contains(r.Unshown, at.Span) {
+		r.Unshown = append(r.Unshown, at.Span)
 	}
 }
 

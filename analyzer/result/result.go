@@ -93,5 +93,6 @@ type Summary struct {
 	Hidden     int `json:"hidden"`     // findings below the level shown
 	Suppressed int `json:"suppressed"` // findings silenced by comments
 	Baselined  int `json:"baselined"`  // findings in the baseline
+	Stale      int `json:"stale"`      // entries of the baseline, for the files and rules of this run, that accept nothing
 	Unchecked  int `json:"unchecked"`  // findings whose fixes were too costly to check; --diff and --fix check them all
 }

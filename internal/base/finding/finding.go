@@ -27,11 +27,12 @@ type Place struct {
 type Finding struct {
 	Rule     string
 	Level    Level
-	Message  string   // one sentence without a full stop: what happens
-	At       Place    // the user's line
-	Related  []Place  // the other end, and what else the reader must see
-	Path     []Place  // the calls that lead from one end to the other, in program order; may be empty
-	Notes    []string // why the two ends are unordered; what the overlap model expects
+	Message  string        // one sentence without a full stop: what happens
+	At       Place         // the user's line
+	Related  []Place       // the other end, and what else the reader must see
+	Unshown  []source.Span // further ends, for which Related has no room
+	Path     []Place       // the calls that lead from one end to the other, in program order; may be empty
+	Notes    []string      // why the two ends are unordered; what the overlap model expects
 	Remedy   string
 	Function string // the function that holds At; empty at file scope
 	Fix      *Fix

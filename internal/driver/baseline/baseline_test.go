@@ -1,9 +1,9 @@
 package baseline
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -12,14 +12,16 @@ import (
 )
 
 func TestRoundTripInAnyEncoding(t *testing.T) {
-	want := Baseline{Identify("stream-race", "größe/a.cu", "f", "k();"): 2, Identify("removed-api", "b.cu", "", "x;"): 1}
+	old := Identify("removed-api", "b.cu", "", "x;")
+	want := Baseline{old: {{Identity: old, Count: 2}}}
+	want.Add(&Occurrence{Identity: Identify("stream-race", "größe/a.cu", "f", "k();"), Ends: []string{"e"}, Statements: []string{"a", "k", "k"}, Index: 2})
 	path := filepath.Join(t.TempDir(), "b.json")
 	testtool.Must(t, want.Save(path))
 	text, err := os.ReadFile(path)
 	testtool.Must(t, err)
 	for _, encoding := range []source.Encoding{source.UTF8, source.UTF8WithBOM, source.UTF16LEWithBOM} {
 		saved, _ := encoding.Encode([]byte(strings.ReplaceAll(string(text), "\n", "\r\n")))
-		if got, err := parse(path, saved); err != nil || !maps.Equal(got, want) {
+		if got, err := parse(path, saved); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("encoding %q: got %v, %v", encoding, got, err)
 		}
 	}

@@ -18,13 +18,19 @@ import (
 
 // Options describes a run.
 type Options struct {
-	Dir            string            // from WorkingDir
-	Paths          []string          // as the user wrote them; none means Dir
-	Settings       config.Settings   // from flags; they override each project's configuration
-	Overlay        map[string][]byte // unsaved contents by path; such a file need not exist
-	IgnoreBaseline bool
-	NoFixes        bool // do not look for fixes to show
-	Progress       func(done, total int)
+	Dir       string            // from WorkingDir
+	Paths     []string          // as the user wrote them; none means Dir
+	Settings  config.Settings   // from flags; they override each project's configuration
+	Overlay   map[string][]byte // unsaved contents by path; such a file need not exist
+	Rewriting *Rewriting        // if set, no baseline is applied, and the result has a new one
+	NoFixes   bool              // do not look for fixes to show
+	Progress  func(done, total int)
+}
+
+// Rewriting is the baseline that a run is to write.
+type Rewriting struct {
+	Path string
+	Old  baseline.Baseline // what the file holds now
 }
 
 // WorkingDir returns dir, or the process's working directory, as an absolute path with its links resolved.
@@ -44,6 +50,10 @@ type Plan struct {
 	skips     []finding.Skip
 	excluded  int
 	noFixes   bool
+
+	rewriting   *Rewriting
+	folders     []string // those that were named
+	nestedRoots []string // those that walks have met
 }
 
 // Project is one root, with the files in it that were asked about.
@@ -70,9 +80,10 @@ func (p *Project) Analyse() engine.Result { return engine.Open(p.Engine).Lint(p.
 
 // Lint chooses what to report from what analyse, usually Project.Analyse, finds in each project.
 func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
-	r := &Result{Dir: plan.dir, base: plan.base, Skips: slices.Clone(plan.skips), Accepted: baseline.Baseline{}}
+	r := &Result{Dir: plan.dir, base: plan.base, Skips: slices.Clone(plan.skips)}
 	r.Summary.Excluded = plan.excluded
 	tally := newTally(r)
+	tally.recording = plan.rewriting != nil
 	for _, p := range plan.Projects {
 		found := analyse(p)
 		r.Summary.Files += len(p.Targets)
@@ -89,6 +100,9 @@ func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
 	})
 	r.Skips = slices.Compact(r.Skips)
+	if tally.recording {
+		r.Accepted = plan.rewrite(tally.occurrences, r.Skips)
+	}
 	return r
 }
 

@@ -107,14 +107,3 @@ func TestSuppressions(t *testing.T) {
 	}
 	expect(t, run(t, Options{Dir: dir, Settings: config.Settings{Select: config.RuleSet{"unused-suppression": true}}}), "")
 }
-
-func TestBaselineSurvivesEditsButNotCopies(t *testing.T) {
-	dir := testtool.Project(t, testtool.Files{".cudalint.toml": "baseline = 'b.json'", "src/a.cu": "f(RACE, 1);\ng(RACE);\n"})
-	testtool.Must(t, run(t, Options{Dir: dir, IgnoreBaseline: true}).Accepted.Save(filepath.Join(dir, "b.json")))
-	testtool.Files{"src/a.cu": "h(RACE);\r\n\tg( RACE ); // moved\r\nf(\r\n  RACE, /* one */ 1\r\n);\r\ng(RACE);"}.Write(t, dir)
-	r := run(t, Options{Dir: filepath.Join(dir, "src")})
-	expect(t, r, "a.cu:1:error a.cu:6:error")
-	if r.Summary.Baselined != 2 {
-		t.Errorf("got %+v", r.Summary)
-	}
-}

@@ -10,13 +10,12 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/compdb"
-	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 )
 
 // project reads the files that a draft's settings name.
 func (r *resolver) project(d *draft) (*Project, error) {
-	files := d.tree.Files()
+	files := d.files()
 	database, err := r.database(d, files)
 	if err != nil {
 		return nil, err
@@ -40,16 +39,16 @@ func (r *resolver) project(d *draft) (*Project, error) {
 		},
 		Targets:  slices.Sorted(maps.Keys(d.targets)),
 		Settings: d.settings,
-		anchor:   cmp.Or(discover.GitRoot(d.root), discover.Root(d.root), r.Dir),
+		anchor:   cmp.Or(anchorOf(d.root), r.Dir),
 	}
-	if d.settings.Baseline != "" && !r.IgnoreBaseline {
+	if d.settings.Baseline != "" && r.Rewriting == nil {
 		p.baseline, err = baseline.Load(d.settings.Baseline)
 	}
 	return p, err
 }
 
 func (r *resolver) database(d *draft, files []string) (compdb.Database, error) {
-	path := cmp.Or(d.settings.CompileCommands, compdb.Find(d.root))
+	path := cmp.Or(d.settings.CompileCommands, d.findDatabase())
 	if path == "" {
 		return compdb.Database{}, nil
 	}
@@ -60,4 +59,13 @@ func (r *resolver) database(d *draft, files []string) (compdb.Database, error) {
 		r.skips = append(r.skips, finding.Skip{Path: path, Reason: "the compilation database names no file of this project; was it written in another folder?"})
 	}
 	return database, err
+}
+
+// findDatabase looks in the root, then in each folder that the project was joined from.
+func (d *draft) findDatabase() string {
+	path := compdb.Find(d.root)
+	for _, part := range d.parts {
+		path = cmp.Or(path, part.findDatabase())
+	}
+	return path
 }

@@ -24,6 +24,7 @@ type resolver struct {
 	folders  map[string]int    // those added, with how many sources each leads to
 	excluded map[string]bool
 	bases    map[string]bool // the git roots of the paths
+	unmarked []string        // the named folders, and those of the named files, that lie in no project
 	skips    []finding.Skip
 }
 
@@ -33,6 +34,7 @@ type draft struct {
 	settings *config.Effective
 	tree     *discover.Tree
 	targets  map[string]bool
+	parts    []*draft // if it was joined from folders that nothing marks as a project
 }
 
 // Resolve finds the projects that the paths belong to, and reads their settings.
@@ -46,6 +48,7 @@ func Resolve(options Options) (*Plan, error) {
 	if len(r.Paths) == 0 {
 		r.Paths = []string{"."}
 	}
+	r.unmarked = r.unmarkedFolders()
 	var unusable []error
 	for _, name := range r.Paths {
 		cause, err := r.addPath(name)
@@ -82,7 +85,7 @@ func (r *resolver) addPath(name string) (unusable, err error) {
 		dir = filepath.Dir(path)
 	}
 	r.bases[discover.GitRoot(dir)] = true
-	d, err := r.draftAt(cmp.Or(discover.Root(dir), dir))
+	d, err := r.draftAt(r.rootOf(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +190,12 @@ func (r *resolver) addTarget(d *draft, path string) {
 }
 
 func (r *resolver) plan() (*Plan, error) {
-	plan := &Plan{dir: r.Dir, base: discover.GitRoot(r.Dir), excluded: len(r.excluded), noFixes: r.NoFixes}
+	plan := &Plan{dir: r.Dir, base: discover.GitRoot(r.Dir), excluded: len(r.excluded), noFixes: r.NoFixes, rewriting: r.Rewriting}
+	plan.folders = slices.Collect(maps.Keys(r.folders))
+	for _, d := range r.drafts {
+		plan.nestedRoots = append(plan.nestedRoots, d.tree.Roots()...)
+	}
+	r.joinUnmarked()
 	if len(r.bases) == 1 {
 		plan.base = slices.Collect(maps.Keys(r.bases))[0]
 	}

@@ -21,7 +21,7 @@ type Result struct {
 	Summary  result.Summary
 	Stats    engine.Stats
 	Failed   bool              // a finding shown is at its project's failing level
-	Accepted baseline.Baseline // the baseline that would accept the run's findings, of every level
+	Accepted baseline.Baseline // with Options.Rewriting, the new baseline: it accepts the run's findings, of every level
 
 	base string // where the paths of a Report start
 }
@@ -32,6 +32,7 @@ type Finding struct {
 	Fingerprint string
 
 	identity baseline.Identity
+	found    finding.Level // before the settings changed it
 }
 
 // Faulted reports whether something that should have been analysed was not.

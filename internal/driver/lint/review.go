@@ -28,11 +28,19 @@ type review struct {
 type reviewedFile struct {
 	outline  *outline.Outline
 	comments *suppress.Comments
+	hashes   map[int32][]string // of the statements of each function, by its start
 }
 
 func newReviewedFile(file *source.File) *reviewedFile {
 	o := outline.Scan(file)
-	return &reviewedFile{o, suppress.Parse(o)}
+	return &reviewedFile{o, suppress.Parse(o), map[int32][]string{}}
+}
+
+func (r *review) file(f *source.File) *reviewedFile {
+	if r.files[f.Path] == nil {
+		r.files[f.Path] = newReviewedFile(f)
+	}
+	return r.files[f.Path]
 }
 
 func (p *Project) review(found engine.Result) *review {
@@ -56,18 +64,16 @@ func (r *review) consider(f finding.Finding) {
 	if !r.Settings.Enabled(f.Rule, path) || r.Settings.Exclude.Covering(path, false) != nil {
 		return
 	}
-	if r.files[path] == nil {
-		r.files[path] = newReviewedFile(f.At.Span.File)
-	}
-	file := r.files[path]
+	file := r.file(f.At.Span.File)
 	if file.comments.Silences(&f) {
 		r.suppressed++
 		return
 	}
+	found := f.Level
 	f.Level = r.Settings.LevelOf(&f)
 	code := file.outline.Code(file.outline.Statement(f.At.Span))
 	identity := baseline.Identify(f.Rule, filepath.ToSlash(discover.Relative(r.anchor, path)), f.Function, code)
-	r.kept = append(r.kept, Finding{Finding: f, identity: identity})
+	r.kept = append(r.kept, Finding{Finding: f, identity: identity, found: found})
 }
 
 // commentedTargets returns the targets that may hold stale comments, which a file without findings can too.

@@ -17,6 +17,24 @@ type Outline struct {
 
 	// A statement ends at a semicolon, at the brace of a block, or with its preprocessor line.
 	statements []source.Span
+	functions  []string                 // for each statement, the name of the function that holds it, or ""
+	byFunction map[string][]source.Span // the statements again
+}
+
+// Function returns the statements of the function at an offset, and of all others of its name.
+// What lies outside functions counts as one more.
+func (o *Outline) Function(offset int32) []source.Span {
+	i := firstEndingAfter(o.statements, offset)
+	if i == len(o.statements) {
+		return nil
+	}
+	if o.byFunction == nil {
+		o.byFunction = map[string][]source.Span{}
+		for j, function := range o.functions {
+			o.byFunction[function] = append(o.byFunction[function], o.statements[j])
+		}
+	}
+	return o.byFunction[o.functions[i]]
 }
 
 // Statement widens a span to the statements that it touches. Only the span's offsets are used.
@@ -63,6 +81,29 @@ type scanner struct {
 	start, end int // of the open statement; start is -1 if there is none
 	depth      int // of parentheses and initializer braces
 	directive  bool
+
+	previous token.Lexeme
+	function string // the word before the first parenthesis of the open declaration
+	braces   int    // that are open in that function
+}
+
+// followFunction keeps track of the function that a token lies in.
+func (s *scanner) followFunction(l token.Lexeme) {
+	text := s.File.Text
+	c, afterBody := text[l.Start], text[s.previous.Start] == '}' && s.braces == 0
+	// After the braces of a member's initializer, the constructor goes on.
+	if s.braces == 0 && text[s.previous.Start] == ';' || afterBody && c != '{' && c != ',' {
+		s.function = ""
+	}
+	switch {
+	case c == '(' && s.function == "":
+		s.function = string(text[s.previous.Start:s.previous.End])
+	case c == '{' && s.function != "":
+		s.braces++
+	case c == '}' && s.braces > 0:
+		s.braces--
+	}
+	s.previous = l
 }
 
 func (s *scanner) take(l token.Lexeme) {
@@ -79,6 +120,9 @@ func (s *scanner) take(l token.Lexeme) {
 	if c == '#' && !s.directive && s.depth == 0 {
 		s.endStatement()
 		s.directive = true
+	}
+	if !s.directive {
+		s.followFunction(l)
 	}
 	initializes := c == '{' && s.start >= 0 && (text[s.end-1] == '=' || s.depth > 0 && text[s.end-1] != ')' && text[s.end-1] != ']')
 	if s.start < 0 {
@@ -98,6 +142,11 @@ func (s *scanner) take(l token.Lexeme) {
 func (s *scanner) endStatement() {
 	if s.start >= 0 {
 		s.statements = append(s.statements, source.Span{File: s.File, Start: int32(s.start), End: int32(s.end)})
+		function := s.function
+		if s.braces == 0 && s.File.Text[s.end-1] == ';' {
+			function = "" // a prototype, or a variable
+		}
+		s.functions = append(s.functions, function)
 	}
 	s.start, s.depth = -1, 0
 }

@@ -30,6 +30,24 @@ func TestStatement(t *testing.T) {
 	}
 }
 
+func TestFunction(t *testing.T) {
+	for text, want := range map[string]string{
+		"int g; void f() { if (a) { HERE; } } void h() { b; }":         "voidf(){ if(a){ HERE; } }",
+		"namespace n { struct S { S() : x{1} { HERE; } void h(); }; }": "S():x{ 1} { HERE; }",
+		"void f(int) { a; } void h() { b; } void f(char) { HERE; }":    "voidf(int){ a; } voidf(char){ HERE; }",
+		"void f() { g([&]() mutable { a; }); HERE; }\n#define M {\nb;": "voidf(){ g([&]()mutable{a; } ); HERE; }",
+	} {
+		o := Scan(source.NewFile("a.cu", []byte(text)))
+		var got []string
+		for _, statement := range o.Function(int32(strings.Index(text, "HERE"))) {
+			got = append(got, o.Code(statement))
+		}
+		if !strings.HasPrefix(strings.Join(got, " ")+" ", want+" ") || strings.Contains(strings.Join(got, " "), "b;") {
+			t.Errorf("%q: got %q, want %s", text, got, want)
+		}
+	}
+}
+
 func FuzzScan(f *testing.F) {
 	for text := range statements {
 		f.Add([]byte(text))

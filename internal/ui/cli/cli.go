@@ -2,19 +2,15 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cudalint/cudalint/internal/base/printable"
-	"github.com/cudalint/cudalint/internal/base/savedfile"
-	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/lint"
 )
 
@@ -88,19 +84,4 @@ func (c *Command) complain(err error) {
 // tell prints one line for the user, apart from the report.
 func (c *Command) tell(text string) {
 	fmt.Fprintf(c.Stderr, "cudalint: %s\n", printable.Escape(text))
-}
-
-// emit writes a command's output to the named file, or for "" and "-" to standard output.
-// A reader that has closed its pipe wants no more, which is no error.
-func (c *Command) emit(file string, output []byte) error {
-	if file != "" && file != "-" {
-		return savedfile.Describe(file, os.WriteFile(discover.Absolute(c.Dir, file), output, 0o666))
-	}
-	if len(output) == 0 {
-		return nil
-	}
-	if _, err := c.Stdout.Write(output); !errors.Is(err, syscall.EPIPE) {
-		return savedfile.Describe("standard output", err)
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cudalint/cudalint/internal/base/version"
+	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/config"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/lint"
@@ -71,7 +72,17 @@ func (c *Command) lintCommand() *cobra.Command {
 
 func (run *lintRun) lint(paths []string) error {
 	options := *run.options
-	options.Paths, options.IgnoreBaseline = paths, run.writeBaseline != ""
+	options.Paths = paths
+	if err := run.checkOutput(run.output, append([]string{options.Settings.CompileCommands}, paths...)...); err != nil {
+		return err
+	}
+	if run.writeBaseline != "" {
+		old, err := baseline.LoadToRewrite(run.writeBaseline)
+		if err != nil {
+			return err
+		}
+		options.Rewriting = &lint.Rewriting{Path: run.writeBaseline, Old: old}
+	}
 	progress := newProgress(run.Stderr)
 	options.Progress = progress.update
 	if run.fix || run.diff {

@@ -1,0 +1,1 @@
+#define DOWNLOAD(to, from, stream) cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToHost, stream)
