@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
@@ -80,7 +79,7 @@ func exchange(m *machine, _ *ir.Name, args []value, s site) value {
 
 func tupleElement(m *machine, n *ir.Name, args []value, _ site) value {
 	if index := m.templateArgs(n.Args); len(index) == 1 && len(args) == 1 {
-		if i, ok := constantOf(index[0]); ok && i >= 0 {
+		if i, ok := constantOf(m.valueOf(index[0])); ok && i >= 0 {
 			return m.component(args[0], int(i))
 		}
 	}
@@ -109,9 +108,9 @@ func asMethod(m *machine, n *ir.Name, args []value, s site) value {
 	case !p.typ.is(arrayKind):
 		return m.callMember(p, n.Segment, nil, s)
 	case n.Name.String() == "size":
-		return integer{Term: p.typ.length.Term}
+		return integer{Term: m.lengthOf(p.typ).Term}
 	case n.Name.String() == "end" || n.Name.String() == "cend":
-		return m.advance(pointer{p.block, p.offset, p.typ.elem}, p.typ.length.Term)
+		return m.advance(pointer{p.block, p.offset, p.typ.elem}, m.lengthOf(p.typ).Term)
 	}
 	return m.load(p, s)
 }
@@ -121,7 +120,7 @@ func makeOwner(m *machine, n *ir.Name, args []value, s site) value {
 	if n.Name.String() == "make_shared" {
 		kind = name.Of("shared_ptr")
 	}
-	t := m.containerType(ir.Segment{Name: kind, Args: n.Args}, containers[kind])
+	t := containerType(kind, m.templateArgs(n.Args)...)
 	var count graph.Size
 	if t.typeArg(0).is(arrayKind) && len(args) > 0 {
 		count, args = graph.SizeOf(m.number(args[0]).Term), nil
@@ -130,7 +129,7 @@ func makeOwner(m *machine, n *ir.Name, args []value, s site) value {
 }
 
 func makeTuple(m *machine, _ *ir.Name, args []value, s site) value {
-	t := m.containerType(ir.Segment{Name: name.Of("tuple")}, containers[name.Of("tuple")])
+	t := containerType(name.Of("tuple"))
 	for _, arg := range args {
 		if given := m.typeOf(arg); given != nil {
 			t.args = append(t.args, given)
@@ -259,48 +258,6 @@ func (m *machine) libraryValue(n *ir.Name) value {
 		return integer{}
 	case word == "cuda_stream_per_thread":
 		return integer{Term: linear.Of(perThreadHandle)}
-	case word == "value" && qualified:
-		last := n.Scope[len(n.Scope)-1]
-		return m.trait(last.Name.String(), last.Args)
-	case strings.HasSuffix(word, "_v"):
-		return m.trait(strings.TrimSuffix(word, "_v"), n.Args)
 	}
 	return nil
-}
-
-// traitKinds holds the kinds of type that each trait is true of.
-var traitKinds = map[string][]typeKind{
-	"is_floating_point": {floatKind}, "is_integral": {intKind, boolKind}, "is_arithmetic": {intKind, boolKind, floatKind},
-	"is_pointer": {pointerKind, streamKind, eventKind}, "is_void": {voidKind}, "is_class": {classKind, containerKind},
-}
-
-// trait returns the value of a type trait, or nil.
-func (m *machine) trait(word string, args []ir.TemplateArg) value {
-	kinds := traitKinds[word]
-	if kinds == nil && word != "is_same" {
-		return nil
-	}
-	given := &typ{args: m.templateArgs(args)}
-	switch t := given.typeArg(0); {
-	case kinds == nil && len(given.args) == 2:
-		return m.typesAreSame(t, given.typeArg(1))
-	case kinds == nil || t == nil:
-		return nil
-	case t.kind == unknownKind:
-		return integer{Term: m.apply(word, m.named("type", t.name), linear.Term{})}
-	default:
-		return m.boolean(truthOf(slices.Contains(kinds, t.kind)))
-	}
-}
-
-func (m *machine) typesAreSame(a, b *typ) value {
-	switch {
-	case sameType(a, b):
-		return constant(1)
-	case a == nil || b == nil:
-		return m.unknown()
-	case (a.kind != unknownKind || a.size > 0) && (b.kind != unknownKind || b.size > 0) && (a.kind != b.kind || a.size != b.size):
-		return constant(0)
-	}
-	return integer{Term: m.apply("is_same", m.named("type", a.name), m.named("type", b.name))}
 }

@@ -79,10 +79,10 @@ func (m *machine) modelsFor(written string, last name.ID) []*cudaapi.Call {
 }
 
 func (m *machine) callName(n *ir.Name, s site) value {
-	if v, ok := m.frame.lookup(n.Name); ok && len(n.Scope) == 0 && !n.Global {
+	if v, ok := m.lookup(n.Name); ok && len(n.Scope) == 0 && !n.Global {
 		return m.callValue(v, m.arguments(s.call.Args), s)
 	}
-	members, _ := m.member(m.frame.class, n.Name, 0)
+	members, _ := m.sema.member(m.frame.class, n.Name)
 	if rows := m.rowsFor(n, false); rows != nil && (len(members) == 0 || len(n.Scope) > 0 || n.Global || m.modelsFor(spelling(n), n.Name) != nil) {
 		return m.callRows(rows, n.Name, m.arguments(s.call.Args), s)
 	}
@@ -165,22 +165,22 @@ func (m *machine) callValue(target value, args []value, s site) value {
 func (m *machine) callFunction(f *function, this *place, args []value, s site) value {
 	var class *typ
 	if len(f.candidates) > 0 && f.candidates[0].Class != nil {
-		_, class = m.lookupDecls(f.name.Scope, f.name.Name)
+		_, class = m.sema.lookupDecls(&m.frame.scope, f.name.Scope, f.name.Name)
 		if class == nil {
-			class = m.classOf(f.candidates[0])
+			class = m.sema.classOf(f.candidates[0])
 		}
 	}
 	if class != nil && this != nil && len(f.name.Scope) == 0 {
 		return m.callMember(*this, f.name.Segment, args, s)
 	}
-	target, resolved := m.pick(m.definitionsOf(f, class), class, f.args, args)
+	target, resolved := m.pick(m.definitionsOf(f, class), f.args, args)
 	if resolved {
 		if class != nil {
 			target.this = this
 		}
 		return m.enter(target, args, s)
 	}
-	if rows := m.rowsFor(f.name, true); len(rows) > 0 && target.Decl == nil {
+	if rows := m.rowsFor(f.name, true); len(rows) > 0 && target.instance == nil {
 		return m.callRows(rows, f.name.Name, args, s)
 	}
 	return m.unresolved(target, f.name.Name, args, s)
@@ -207,7 +207,7 @@ func (m *machine) callMethod(object value, x *ir.Member, args []value, s site) v
 		return m.callValue(object, args, s) // lambda.operator()<T>()
 	}
 	if isPlace && len(x.Scope) > 0 {
-		if found, owner := m.lookupDecls(x.Scope, x.Name); owner != nil {
+		if found, owner := m.sema.lookupDecls(&m.frame.scope, x.Scope, x.Name); owner != nil {
 			return m.callDeclared(p, found, owner, x.Segment, args, s)
 		}
 	}
@@ -226,24 +226,24 @@ func (m *machine) callMember(p place, method ir.Segment, args []value, s site) v
 		return m.callRows(rows, method.Name, args, s)
 	}
 	t := p.typ
-	found, owner := m.member(t, method.Name, 0)
+	found, owner := m.sema.member(t, method.Name)
 	virtual := slices.ContainsFunc(found, func(d index.Found) bool { return d.Has(skeleton.Virtual) })
-	if dynamic := m.node(p).class; dynamic != nil && (virtual || len(found) == 0 || m.overridesVirtual(owner, method.Name)) {
-		if overriding, class := m.member(dynamic, method.Name, 0); len(overriding) > 0 {
+	if dynamic := m.node(p).class; dynamic != nil && (virtual || len(found) == 0 || m.sema.overridesVirtual(owner, method.Name)) {
+		if overriding, class := m.sema.member(dynamic, method.Name); len(overriding) > 0 {
 			found, owner = overriding, class
 		} else if t == nil || t.kind == unknownKind {
 			t = dynamic
 		}
 	} else if virtual && m.kernel == nil {
-		overriders := m.overriders(t, method.Name, 0)
-		switch pure := len(m.definitionsOf(&function{candidates: found}, owner)) == 0; {
+		overriders := m.sema.overriders(t, method.Name)
+		switch pure := len(m.methods(found, owner)) == 0; {
 		case len(overriders) == 1 && pure:
-			found, owner = m.member(overriders[0], method.Name, 0)
+			found, owner = m.sema.member(overriders[0], method.Name)
 		case len(overriders) > 0 && len(overriders) < mostOverriders && pure && !m.thrifty():
 			return m.callEachOverride(p, overriders, method, args, s)
 		case len(overriders) > 0:
-			for _, class := range overriders {
-				rivals, _ := m.member(class, method.Name, 0)
+			for _, class := range overriders[:min(len(overriders), mostOverriders)] {
+				rivals, _ := m.sema.member(class, method.Name)
 				found = append(found, rivals...)
 			}
 			return m.unresolved(callee{rivals: found}, method.Name, append(args, p), s)
@@ -255,8 +255,8 @@ func (m *machine) callMember(p place, method ir.Segment, args []value, s site) v
 	case len(found) > 0:
 		return m.callDeclared(p, found, owner, method, args, s)
 	case t.is(classKind):
-		if base := slices.IndexFunc(m.basesOf(t), func(b *typ) bool { return b.is(containerKind) }); base >= 0 {
-			t = t.class.bases[base]
+		if base := slices.IndexFunc(m.sema.basesOf(t), func(b *typ) bool { return b.is(containerKind) }); base >= 0 {
+			t = m.sema.basesOf(t)[base]
 		}
 	}
 	if t.is(containerKind) {
@@ -283,8 +283,8 @@ func (m *machine) modelsForMethod(t *typ, id name.ID) []*cudaapi.Call {
 }
 
 func (m *machine) callDeclared(p place, found []index.Found, owner *typ, method ir.Segment, args []value, s site) value {
-	target, ok := m.pick(byConstness(m.definitionsOf(&function{candidates: found}, owner), p.typ), owner, m.templateArgs(method.Args), args)
-	if !ok && target.Decl == nil && len(target.rivals) == 0 {
+	target, ok := m.pick(byConstness(m.methods(found, owner), p.typ), m.templateArgs(method.Args), args)
+	if !ok && target.instance == nil && len(target.rivals) == 0 {
 		return m.callUnknownMethod(p, method.Name, args, s)
 	} else if !ok {
 		return m.unresolved(target, method.Name, append(args, p), s)
@@ -300,11 +300,11 @@ func (m *machine) overloaded(op ir.Operator, left value, args []value, s site) (
 		return nil, false
 	}
 	id := name.Of("operator" + string(op))
-	found, owner := m.member(p.typ, id, 0)
+	found, owner := m.sema.member(p.typ, id)
 	if len(found) == 0 {
 		return nil, false
 	}
-	target, ok := m.pick(m.definitionsOf(&function{candidates: found}, owner), owner, nil, args)
+	target, ok := m.pick(m.methods(found, owner), nil, args)
 	if !ok {
 		return nil, false
 	}
@@ -324,13 +324,11 @@ func (m *machine) freeOperator(op ir.Operator, args []value, object int, s site)
 	if !ok {
 		return nil, false
 	}
-	candidates := slices.DeleteFunc(m.definitionsOf(f, nil), func(c callee) bool {
-		params := c.Signature().Params
-		return len(params) != 2 || !within(m, c.Found, nil, nil, func() bool {
-			return m.derivesFrom(m.typeOf(args[object]), m.resolveType(params[object].Type).referent(), 0)
-		})
+	candidates := only(m.definitionsOf(f, nil), func(c definition) bool {
+		params := m.sema.signatureOf(c.instance).params
+		return len(params) == 2 && m.sema.derivesFrom(m.typeOf(args[object]), params[object].referent())
 	})
-	target, ok := m.pick(candidates, nil, nil, args)
+	target, ok := m.pick(candidates, nil, args)
 	if !ok {
 		return nil, false
 	}

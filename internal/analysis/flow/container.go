@@ -9,50 +9,6 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
-type containerShape uint8
-
-const (
-	sequenceKind       containerShape = iota // owns a run of elements
-	arrayContainerKind                       // holds its elements within itself
-	viewKind                                 // points to elements that it does not own
-	ownerKind                                // a smart pointer that destroys its object
-	sharedKind                               // one whose object may live on
-	boxKind                                  // holds one value, as std::optional and std::function do
-	atomicKind
-	tupleKind
-	mapKind
-	tensorKind
-	streamOwnerKind
-	streamGuardKind
-	threadKind
-	policyKind
-)
-
-// container is a library class that is modelled without its source.
-type container struct {
-	kind    containerShape
-	memory  graph.Memory
-	ordered bool // it allocates and frees in the order of a stream
-	plain   bool // it is no template, and its name is distinctive enough without a namespace
-}
-
-var containers = name.Keyed(map[string]*container{
-	"vector": {memory: graph.Pageable}, "deque": {memory: graph.Pageable}, "list": {memory: graph.Pageable},
-	"queue": {memory: graph.Pageable}, "stack": {memory: graph.Pageable},
-	"valarray": {memory: graph.Pageable}, "string": {memory: graph.Pageable}, "host_vector": {memory: graph.Pageable},
-	"universal_vector": {memory: graph.Managed}, "universal_host_pinned_vector": {memory: graph.Pinned},
-	"device_vector":  {memory: graph.DeviceMemory},
-	"device_uvector": {memory: graph.DeviceMemory, ordered: true}, "device_scalar": {memory: graph.DeviceMemory, ordered: true},
-	"device_buffer": {memory: graph.DeviceMemory, ordered: true},
-	"array":         {kind: arrayContainerKind}, "span": {kind: viewKind}, "initializer_list": {memory: graph.Pageable},
-	"device_ptr": {kind: viewKind}, "unique_ptr": {kind: ownerKind}, "shared_ptr": {kind: sharedKind},
-	"optional": {kind: boxKind}, "function": {kind: boxKind}, "reference_wrapper": {kind: boxKind}, "atomic": {kind: atomicKind},
-	"pair": {kind: tupleKind}, "tuple": {kind: tupleKind}, "map": {kind: mapKind}, "unordered_map": {kind: mapKind},
-	"Tensor": {kind: tensorKind}, "cuda_stream": {kind: streamOwnerKind}, "CUDAStreamGuard": {kind: streamGuardKind, plain: true},
-	"thread": {kind: threadKind, plain: true}, "jthread": {kind: threadKind},
-	"exec_policy": {kind: policyKind}, "exec_policy_nosync": {kind: policyKind, ordered: true},
-})
-
 var (
 	dataName, sizeName, streamName = name.Of("$data"), name.Of("$size"), name.Of("$stream")
 	derefName, indexName, callName = name.Of("operator*"), name.Of("operator[]"), name.Of("operator()")
@@ -60,28 +16,6 @@ var (
 	allocateName                   = name.Of("allocate")
 	tupleFields                    = []name.ID{name.Of("first"), name.Of("second"), name.Of("$2"), name.Of("$3"), name.Of("$4"), name.Of("$5")}
 )
-
-func (m *machine) containerType(s ir.Segment, c *container) *typ {
-	t := &typ{kind: containerKind, name: s.Name, container: c, args: m.templateArgs(s.Args)}
-	if t.elem = t.typeArg(flag(c.kind == mapKind)); t.elem.is(arrayKind) && c.kind != sequenceKind && c.kind != arrayContainerKind {
-		t.elem = t.elem.elem
-	}
-	if len(s.Args) == 0 && c.kind == sequenceKind {
-		t.elem = builtinTypes[name.Of("char")]
-	}
-	if c.kind == arrayContainerKind && len(t.args) > 1 {
-		t.length = graph.SizeOf(m.number(t.args[1]).Term)
-	}
-	return t
-}
-
-func (t *typ) typeArg(i int) *typ {
-	if i < 0 || i >= len(t.args) {
-		return nil
-	}
-	arg, _ := t.args[i].(*typ)
-	return arg
-}
 
 func (m *machine) hidden(p place, id name.ID, t *typ) place {
 	return place{block: m.fieldOf(m.node(p), id), typ: t}
@@ -93,7 +27,7 @@ func (m *machine) storageKind(t *typ, s site) graph.Memory {
 	if allocator == nil || allocator.name.String() == "allocator" && !allocator.is(classKind) {
 		return t.container.memory
 	}
-	if found, owner := m.member(allocator, allocateName, 0); len(found) > 0 {
+	if found, owner := m.sema.member(allocator, allocateName); len(found) > 0 {
 		first, object := len(m.ops), place{block: m.newVariable(0), typ: allocator}
 		made, ok := m.toPointer(m.load(m.callDeclared(object, found, owner, ir.Segment{Name: allocateName}, []value{m.unknown()}, s), s), nil)
 		for _, op := range m.ops[first:] {
@@ -130,8 +64,8 @@ func (m *machine) data(p place, s site) value {
 }
 
 func (m *machine) count(p place) linear.Term {
-	if p.typ.container.kind == arrayContainerKind && p.typ.length.Known {
-		return p.typ.length.Term
+	if p.typ.container.kind == arrayContainerKind && p.typ.length != nil {
+		return m.lengthOf(p.typ).Term
 	}
 	return m.number(m.peek(m.hidden(p, sizeName, intType))).Term
 }
@@ -159,8 +93,8 @@ func (m *machine) elementsOf(v value, s site) (linear.Term, func(linear.Term) va
 	switch {
 	case ok && p.typ.is(containerKind) && p.typ.container.kind != mapKind:
 		return m.count(p), func(i linear.Term) value { return m.element(p, i, s) }
-	case ok && p.typ.is(arrayKind) && p.typ.length.Known:
-		return p.typ.length.Term, func(i linear.Term) value { return place(m.advance(pointer{p.block, p.offset, p.typ.elem}, i)) }
+	case ok && p.typ.is(arrayKind) && p.typ.length != nil:
+		return m.lengthOf(p.typ).Term, func(i linear.Term) value { return place(m.advance(pointer{p.block, p.offset, p.typ.elem}, i)) }
 	case ok && p.typ.is(classKind):
 		begin := m.load(m.callMember(p, ir.Segment{Name: name.Of("begin")}, nil, s), s)
 		if start, ok := begin.(pointer); ok {

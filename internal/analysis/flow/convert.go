@@ -99,5 +99,5 @@ func (m *machine) sizeofExpr(x *ir.Sizeof) value {
 	if n, ok := operand.(*ir.Name); ok && m.lookupValue(n) == nil {
 		return integer{Term: m.sizeOf(m.resolveType(&ir.Type{Path: append(slices.Clone(n.Scope), n.Segment)}))}
 	}
-	return integer{Term: m.sizeOf(m.staticType(operand))}
+	return integer{Term: m.sizeOf(m.frame.typeOfExpr(operand))}
 }

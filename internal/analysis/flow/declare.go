@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
-	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
@@ -12,9 +11,9 @@ import (
 // sizedType resolves a variable's type, and takes an array's length from its initializer if none is stated.
 func (m *machine) sizedType(v *ir.Var) *typ {
 	t := m.resolveType(v.Type)
-	if items, ok := v.Init.(*ir.List); ok && t.is(arrayKind) && !t.length.Known && len(items.Items) > 0 {
+	if items, ok := v.Init.(*ir.List); ok && t.is(arrayKind) && t.length == nil && len(items.Items) > 0 {
 		sized := *t
-		sized.length = graph.SizeOf(linear.Of(int64(len(items.Items))))
+		sized.length = &constArg{value: int64(len(items.Items))}
 		return &sized
 	}
 	return t
@@ -55,7 +54,7 @@ func (m *machine) declare(v *ir.Var, given value) {
 
 func (m *machine) local(id name.ID, t *typ) place {
 	p := place{block: m.newVariable(id), typ: t}
-	if p.block.isArray = t.is(arrayKind); t != nil && (!p.block.isArray || t.length.Known) {
+	if p.block.isArray = t.is(arrayKind); t != nil && (!p.block.isArray || t.length != nil) {
 		p.block.size = graph.SizeOf(m.sizeOf(t))
 	}
 	if m.kernel == nil {
@@ -77,7 +76,7 @@ func (m *machine) bindValue(id name.ID, t *typ, v value, s site, constructs bool
 		m.node(p).released = false
 		return made
 	}
-	if isPlace && m.isObject(p) && m.node(p).temporary && (untyped || wanted.kind == p.typ.kindOrUnknown() && m.fits(p.typ, wanted)) {
+	if isPlace && m.isObject(p) && m.node(p).temporary && (untyped || wanted.kind == p.typ.kindOrUnknown() && m.sema.fits(p.typ, wanted)) {
 		// The temporary becomes the variable.
 		if cell := m.node(p); constructs {
 			cell.temporary, cell.moved, cell.released = false, false, false
@@ -86,7 +85,7 @@ func (m *machine) bindValue(id name.ID, t *typ, v value, s site, constructs bool
 		}
 		return p
 	}
-	if t.is(referenceKind) && m.holdsPlace(v) && (untyped || !isPlace || m.fits(m.typeOf(p), wanted)) {
+	if t.is(referenceKind) && m.holdsPlace(v) && (untyped || !isPlace || m.sema.fits(m.typeOf(p), wanted)) {
 		if isPlace && !untyped && !p.typ.is(classKind) && !p.typ.is(arrayKind) && !p.typ.is(containerKind) {
 			p.typ = wanted
 			return p
@@ -108,7 +107,7 @@ func (m *machine) bindValue(id name.ID, t *typ, v value, s site, constructs bool
 	made := m.local(id, wanted)
 	if _, isList := v.(*list); m.holdsObject(v) && !wanted.is(pointerKind) && !wanted.isNumber() && !wanted.is(streamKind) && !wanted.is(eventKind) ||
 		wanted.is(classKind) || wanted.is(containerKind) || wanted.is(arrayKind) || isList && wanted.kindOrUnknown() == unknownKind && wanted != nil {
-		if !constructs && m.holdsObject(v) && m.fits(m.typeOf(v), wanted) {
+		if !constructs && m.holdsObject(v) && m.sema.fits(m.typeOf(v), wanted) {
 			// A parameter is a plain copy. It is destroyed only where the class has nothing that makes copying safe.
 			made.block.released = !isPlace || !sameType(p.typ, wanted) || !m.copiesNaively(wanted)
 			m.each(v, func(v value) value { m.copyObject(made, v, s); return nil })
@@ -132,19 +131,6 @@ func (m *machine) holdsObject(v value) (holds bool) {
 	return holds
 }
 
-// fits reports whether a reference to wanted can be bound to an object of type t without a conversion.
-func (m *machine) fits(t, wanted *typ) bool {
-	switch {
-	case t == nil || wanted == nil || t.kind == unknownKind || wanted.kind == unknownKind:
-		return true
-	case t.kind == classKind && wanted.kind == classKind:
-		return m.derivesFrom(t, wanted, 0)
-	case t.kind == containerKind && wanted.kind == containerKind:
-		return t.container == wanted.container
-	}
-	return t.kind == wanted.kind || t.isNumber() && wanted.isNumber()
-}
-
 // staticLocal identifies a static variable, of which each instance of a template has its own.
 type staticLocal struct {
 	*ir.Var
@@ -152,15 +138,14 @@ type staticLocal struct {
 }
 
 func (m *machine) staticKey(v *ir.Var) staticLocal {
-	var args []value
+	var args []argument
 	if m.frame.class != nil {
 		args = slices.Clone(m.frame.class.args)
 	}
 	for _, param := range m.frame.at.Template {
-		given, _ := m.frame.lookup(param.Name)
-		args = append(args, given)
+		args = append(args, m.frame.bindings.lookup(param.Name))
 	}
-	return staticLocal{v, string(m.appendIdentities(nil, args, 0))}
+	return staticLocal{v, string(appendKeys(nil, args))}
 }
 
 // declareStatic makes a static local. A number or handle may hold what an earlier call left; an object or buffer is taken to be made now.

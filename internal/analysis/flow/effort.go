@@ -43,7 +43,7 @@ func (m *machine) enter(target callee, args []value, s site) value {
 	if m.kernel == nil && target.Touches() {
 		m.GivenUp[m.span(s)] = "`" + target.Title() + "` is not followed: " + reason
 		m.frame.starved = true
-		if m.waitless[target.Decl] && !m.mentionsWait(target.Decl) && !m.isActive(target.Decl) {
+		if m.waitless[target.Decl] && !mentionsWait(target.Decl) && !m.isActive(target.Decl) {
 			m.emit(s, &graph.Op{Kind: graph.Unknown, Name: target.Title()})
 			m.effects++
 			return m.pass(target, args, s)
@@ -191,7 +191,7 @@ func (m *machine) pass(target callee, args []value, s site) value {
 			m.forget(p.block, false)
 		}
 	}
-	return m.unknownResult(within(m, target.Found, target.class, target.bindings, func() *typ { return m.resolveType(target.Signature().Result) }))
+	return m.unknownResult(m.sema.signatureOf(target.instance).result)
 }
 
 // unknownResult returns an unknown value that still has its class, so that its methods can be followed.

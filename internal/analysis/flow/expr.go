@@ -86,7 +86,7 @@ func (m *machine) arguments(exprs []ir.Expr) []value {
 		var pack *list
 		ir.Walk(spread.X, func(t ir.Tree) bool {
 			if n, ok := t.(*ir.Name); ok {
-				if v, _ := m.frame.lookup(n.Name); v != nil {
+				if v, _ := m.lookup(n.Name); v != nil {
 					if l, ok := v.(*list); ok && l.pack {
 						id, pack = n.Name, l
 					}
@@ -365,14 +365,14 @@ func (m *machine) fieldNamed(object value, id name.ID) value {
 	if t == nil || t.kind == unknownKind {
 		t = m.node(p).class
 	}
-	if found, owner := m.member(t, id, 0); len(found) > 0 {
+	if found, owner := m.sema.member(t, id); len(found) > 0 {
 		switch d := found[0]; {
 		case d.Kind == skeleton.Variable && d.Has(skeleton.Static):
 			return m.global(found, owner)
 		case d.Kind == skeleton.Variable:
 			return m.field(p, d, owner)
 		case d.Kind == skeleton.Enumerator:
-			return m.enumerator(d, owner)
+			return m.numberOf(m.sema.constantOf(d, owner, nil))
 		}
 	}
 	field := place{block: m.fieldOf(m.node(p), id)}

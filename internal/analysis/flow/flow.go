@@ -25,9 +25,9 @@ import (
 type Analysis struct {
 	models           map[string][]*cudaapi.Call
 	modelsByLastName map[name.ID][]*cudaapi.Call // for a call that is written without the model's namespace
-	waitMentions     sync.Map                    // *index.Decl to bool
-	shapes           sync.Map                    // *index.Decl to *shape: what a field or global is ever assigned
-	facts            sync.Map                    // index.Found to func() map[index.Place]*shape
+	resolved         project
+	shapes           sync.Map // *index.Decl to *shape: what a field or global is ever assigned
+	facts            sync.Map // index.Found to func() map[index.Place]*shape
 }
 
 // New returns an analysis in which models take the place of the functions that they name.
@@ -110,21 +110,19 @@ type machine struct {
 	loops
 	runtimeState
 
-	globals    map[index.Place]value
-	unnamed    map[name.ID]*block // variables whose declaration is in a missing header
-	statics    map[staticLocal]value
-	tracked    name.Set // the globals that have been given a buffer or handle
-	declared   []*block // the fields and globals that were used
-	plainTypes map[*ir.Type]*typ
-	fieldTypes map[instance]*typ
-	literals   map[*ir.Opaque]value
-	types      map[instance]*typ
-	constants  map[instance]value   // enumerators, and the constants of templates
-	waitless   map[*index.Decl]bool // whether each function that has been followed ordered nothing
-	entered    map[*index.Decl]int
-	active     map[*index.Decl]int
-	guesses    map[classGuess]cond.Cond
-	numbered   map[*choice]value
+	globals   map[index.Place]value
+	unnamed   map[name.ID]*block // variables whose declaration is in a missing header
+	statics   map[staticLocal]value
+	tracked   name.Set // the globals that have been given a buffer or handle
+	declared  []*block // the fields and globals that were used
+	sema      *resolver
+	literals  map[*ir.Opaque]value
+	constants map[ownedDecl]value  // the constants of templates
+	waitless  map[*index.Decl]bool // whether each function that has been followed ordered nothing
+	entered   map[*index.Decl]int
+	active    map[*index.Decl]int
+	guesses   map[classGuess]cond.Cond
+	numbered  map[*choice]value
 
 	orderings            int // counts the operations that may order others, or make handles
 	ended                int // counts the paths that have been excluded from the guard for good
@@ -141,12 +139,12 @@ func (a *Analysis) newMachine(mode Mode) *machine {
 	m := &machine{
 		Analysis: a, mode: mode, Result: Result{scratch: takeScratch()},
 		globals: map[index.Place]value{}, unnamed: map[name.ID]*block{}, statics: map[staticLocal]value{}, tracked: name.Set{},
-		plainTypes: map[*ir.Type]*typ{}, fieldTypes: map[instance]*typ{}, literals: map[*ir.Opaque]value{}, guesses: map[classGuess]cond.Cond{},
-		types: map[instance]*typ{}, constants: map[instance]value{}, waitless: map[*index.Decl]bool{}, entered: map[*index.Decl]int{}, active: map[*index.Decl]int{}, numbered: map[*choice]value{},
+		sema: a.resolved.newResolver(), literals: map[*ir.Opaque]value{}, guesses: map[classGuess]cond.Cond{},
+		constants: map[ownedDecl]value{}, waitless: map[*index.Decl]bool{}, entered: map[*index.Decl]int{}, active: map[*index.Decl]int{}, numbered: map[*choice]value{},
 	}
 	m.Code, m.Pieces = map[*index.Decl]*ir.Function{}, map[*graph.Frame]*index.Piece{}
 	m.GivenUp, m.Reached = map[source.Span]string{}, map[source.Span]bool{}
-	m.symbolTable = symbolTable{infos: &m.symbolSlab, symbols: []*symbolInfo{{}}, derived: map[derivation]linear.Symbol{}}
+	m.symbolTable = symbolTable{infos: &m.symbolSlab, symbols: []*symbolInfo{{}}, derived: map[derivation]linear.Symbol{}, lengths: map[*constArg]linear.Term{}}
 	m.logic = logic{thresholds: map[linear.Key][]threshold{}, bounds: map[linear.Key][]bound{}}
 	m.loops = loops{weight: 1, turnsByShape: map[[2]linear.Key]int64{}, changes: map[ir.Tree][]*ir.Name{}, probed: map[ir.Tree]bool{}}
 	m.runtimeState = newRuntimeState()
@@ -175,7 +173,7 @@ func (a *Analysis) Run(root index.Found, mode Mode) *Result {
 }
 
 func (m *machine) runRoot(root index.Found) (top *graph.Frame, finished bool) {
-	m.frame = &frame{at: root, graph: &graph.Frame{Depth: -1}}
+	m.frame = &frame{scope: scope{at: root}, graph: &graph.Frame{Depth: -1}}
 	defer func() {
 		if r := recover(); r != nil && r != (overLimit{}) {
 			panic(r)
@@ -194,7 +192,7 @@ func (m *machine) runRoot(root index.Found) (top *graph.Frame, finished bool) {
 	if m.thread.device = constant(graph.AnyDevice); m.program {
 		m.thread.device = constant(0)
 	}
-	target := callee{Found: root, class: m.classOf(root)}
+	target := callee{definition: definition{instance: m.sema.general(root)}}
 	if target.class != nil {
 		self := m.newRegion(name.Of("this"), entryState)
 		target.this = &place{block: self, typ: target.class}

@@ -13,48 +13,11 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 )
 
-func instanceOf(d index.Found, owner *typ) instance {
-	if owner == nil {
-		return instance{decl: d.Decl}
-	}
-	return instance{decl: d.Decl, owner: owner.class}
-}
-
-func (m *machine) enumerator(d index.Found, owner *typ) value {
-	key := instanceOf(d, owner)
-	if m.constants[key] == nil {
-		m.constants[key] = integer{Term: m.named("enumerator", d.Name), enum: d.ClassName()}
-		if stated := d.Variable().Init; stated != nil && m.depth < mostLookupDepth {
-			m.depth++
-			m.constants[key] = integer{Term: within(m, d, owner, nil, func() integer { return m.number(m.eval(stated)) }).Plus(d.Steps), enum: d.ClassName()}
-			m.depth--
-		}
-	}
-	return m.constants[key]
-}
-
-// fieldLabel tells a field from one of the same name in a base class.
-func (m *machine) fieldLabel(d index.Found, owner *typ) name.ID {
-	if owner == nil || owner.class == nil || len(owner.class.Bases) == 0 {
-		return d.Name
-	}
-	for _, base := range m.basesOf(owner) {
-		if hidden, _ := m.member(base, d.Name, 0); len(hidden) > 0 && hidden[0].Kind == skeleton.Variable {
-			return name.Of(owner.name.String() + "::" + d.Name.String())
-		}
-	}
-	return d.Name
-}
-
 // field returns a declared field of an object.
 func (m *machine) field(object place, d index.Found, owner *typ) value {
-	cell := m.fieldOf(m.node(object), m.fieldLabel(d, owner))
+	cell := m.fieldOf(m.node(object), m.sema.fieldLabel(d, owner))
 	if cell.declaredType == nil && d.Variable() != nil {
-		key := instanceOf(d, owner)
-		if m.fieldTypes[key] == nil {
-			m.fieldTypes[key] = within(m, d, owner, nil, func() *typ { return m.resolveType(d.Variable().Type) })
-		}
-		cell.declaredType = m.fieldTypes[key]
+		cell.declaredType = m.fieldType(d, owner)
 		m.describe(cell, d, cell.declaredType)
 	}
 	t := cell.declaredType
@@ -68,6 +31,27 @@ func (m *machine) field(object place, d index.Found, owner *typ) value {
 	return place{block: cell, typ: t}
 }
 
+func (m *machine) fieldType(d index.Found, owner *typ) *typ {
+	t := m.sema.variableType(d, owner)
+	if t.is(arrayKind) {
+		m.within(scopeOf(d, owner), func() { t = m.withLengths(t, d.Variable().Type) })
+	}
+	return t
+}
+
+// ownedDecl identifies a constant of one instance of a class, or one outside any.
+type ownedDecl struct {
+	decl  *index.Decl
+	owner *class
+}
+
+func ownedBy(d index.Found, owner *typ) ownedDecl {
+	if owner == nil {
+		return ownedDecl{decl: d.Decl}
+	}
+	return ownedDecl{d.Decl, owner.class}
+}
+
 func (m *machine) describe(cell *block, d index.Found, t *typ) {
 	elem := t
 	for elem.is(arrayKind) {
@@ -76,7 +60,7 @@ func (m *machine) describe(cell *block, d index.Found, t *typ) {
 	cell.decl, cell.isArray = d.Decl, t.is(arrayKind)
 	cell.mayHoldHandle = elem.is(pointerKind) || elem.is(streamKind) || elem.is(eventKind) || isLibraryHandle(elem) ||
 		elem.is(containerKind) && (!elem.elem.isNumber() || elem.container.kind != sequenceKind)
-	if t != nil && (!cell.isArray || t.length.Known) {
+	if t != nil && (!cell.isArray || t.length != nil) {
 		cell.size = graph.SizeOf(m.sizeOf(t))
 	}
 	if m.learning {
@@ -107,11 +91,11 @@ func (m *machine) global(found []index.Found, owner *typ) value {
 		key.Name = name.Of(fmt.Sprint(d.Scope, d.Name)) // its declaration in a header and its definition are one variable
 	}
 	if owner != nil && len(owner.args) > 0 && !fixed {
-		key.Name = name.OfBytes(m.appendIdentities([]byte(key.Name.String()), owner.args, 0))
+		key.Name = name.OfBytes(appendKeys([]byte(key.Name.String()), owner.args))
 	}
 	if len(d.Template) > 0 {
 		return m.unknown()
-	} else if known := m.constants[instanceOf(d, owner)]; known != nil {
+	} else if known := m.constants[ownedBy(d, owner)]; known != nil {
 		return known
 	} else if known := m.globals[key]; known != nil && (!fixed || owner == nil) {
 		return known
@@ -129,11 +113,11 @@ func (m *machine) global(found []index.Found, owner *typ) value {
 	}
 	guard, kernel := m.guard, m.kernel
 	m.guard, m.kernel = cond.True, nil
-	within(m, d, owner, m.bindTemplate(d, owner, nil), func() bool {
+	m.within(scope{at: d, class: owner, bindings: m.sema.bindTemplate(d, owner, nil)}, func() {
 		p.typ = m.sizedType(v)
 		m.describe(b, d, p.typ)
 		if m.globals[key] = p; fixed {
-			m.constants[instanceOf(d, owner)] = p
+			m.constants[ownedBy(d, owner)] = p
 		}
 		constructed := m.program && !d.Has(skeleton.Extern|skeleton.Device) && kernel == nil &&
 			(p.typ.is(classKind) || p.typ.is(containerKind) || (p.typ.is(streamKind) || v.Init != nil) && len(d.Unit.Setters(d.Decl)) == 0)
@@ -145,7 +129,6 @@ func (m *machine) global(found []index.Found, owner *typ) value {
 		} else if v.Init != nil && !p.typ.isNumber() {
 			m.noteCallables(v.Init)
 		}
-		return true
 	})
 	m.guard, m.kernel = guard, kernel
 	return p
@@ -155,16 +138,9 @@ func (m *machine) global(found []index.Found, owner *typ) value {
 func (m *machine) noteCallables(initializer ir.Expr) {
 	ir.Walk(initializer, func(t ir.Tree) bool {
 		if n, ok := t.(*ir.Name); ok {
-			found, _ := m.lookupDecls(n.Scope, n.Name)
+			found, _ := m.sema.lookupDecls(&m.frame.scope, n.Scope, n.Name)
 			m.lambdasWait = m.lambdasWait || ClassifyName(n.Name) == WaitCall || m.isCallableThatWaits(&function{candidates: found})
 		}
 		return true
 	})
-}
-
-func isConstant(t *ir.Type) bool {
-	for t != nil && t.Kind == ir.Array {
-		t = t.Elem
-	}
-	return t != nil && t.Const
 }

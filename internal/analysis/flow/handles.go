@@ -64,12 +64,6 @@ func newRuntimeState() runtimeState {
 	}
 }
 
-// The values of cudaStreamLegacy and cudaStreamPerThread.
-const (
-	legacyHandle    = 1
-	perThreadHandle = 2
-)
-
 // streamCarriers are the classes of RAFT and cuML that hand a function its stream.
 var streamCarriers = name.SetOf("resources", "device_resources", "handle_t", "cumlHandle", "cumlHandle_impl")
 
@@ -131,7 +125,7 @@ func (m *machine) streamIn(v value) value {
 	return m.each(v, func(v value) value {
 		p, ok := v.(place)
 		if ok && p.typ != nil && streamCarriers[p.typ.name] {
-			if found, owner := m.member(p.typ, getStreamName, 0); len(found) > 0 && m.depth < mostLookupDepth {
+			if found, owner := m.sema.member(p.typ, getStreamName); len(found) > 0 && m.depth < mostLookupDepth {
 				if held := m.load(m.callDeclared(p, found, owner, ir.Segment{Name: getStreamName}, nil, site{}), site{}); !m.holdsPlace(held) {
 					return held
 				}

@@ -20,11 +20,7 @@ func (m *machine) invoke(target callee, s site, args []value) value {
 		m.mayWaitForAll(s, target.Title())
 		return m.unknownCall(target.Name, args, s)
 	}
-	if m.root == nil {
-		target.bindings = m.bindTemplate(target.Found, target.class, nil)
-	}
-	f := m.newFrame()
-	f.at, f.class, f.bindings = target.Found, target.class, target.bindings
+	f := m.frameIn(target.ownScope())
 	if target.this != nil {
 		f.this = &place{target.this.block, target.this.offset, target.class}
 	}
@@ -68,7 +64,8 @@ func (m *machine) invokeClosure(c *closure, args []value, s site) value {
 	if m.frame.graph.Depth >= limit.CallDepth || c.active > 1 {
 		return m.unknownCall(0, args, s)
 	}
-	f := &frame{at: c.outer.at, class: c.outer.class, this: c.this, outer: c.outer, bindings: c.captured}
+	f := m.frameIn(c.outer.scope)
+	f.this, f.outer, f.captures = c.this, c.outer, c.captured
 	c.active++
 	defer func() { c.active-- }()
 	return m.activate(f, c.outer.graph.Function, c.code, s, func() { m.bindParameters(c.code, nil, args, s) })
@@ -187,7 +184,7 @@ func (m *machine) defaultArgument(param *ir.Var, prototype *index.Found, i int) 
 	if param.Init != nil {
 		v = m.eval(param.Init)
 	} else if params := prototype.Signature().Params; i < len(params) && params[i].Init != nil {
-		v = within(m, *prototype, m.frame.class, m.frame.bindings, func() value { return m.eval(params[i].Init) })
+		m.within(scope{at: *prototype, class: m.frame.class, bindings: m.frame.bindings}, func() { v = m.eval(params[i].Init) })
 	} else {
 		return m.unknown()
 	}

@@ -104,7 +104,7 @@ func (m *machine) runKernel(target callee, grid, threads [3]linear.Term, args []
 		key = size.Append(key)
 	}
 	for _, param := range target.Template {
-		key = m.appendIdentity(key, target.bindings[param.Name])
+		key = m.appendIdentity(key, target.bindings.lookup(param.Name))
 	}
 	for _, arg := range args {
 		m.reachable(arg, mostReach-2, func(v value) { key = m.appendIdentity(key, v) })
@@ -132,32 +132,12 @@ func (m *machine) appendIdentity(key []byte, v value) []byte {
 		return v.offset.Append(binary.AppendVarint(append(key, 'p'), int64(v.block.id)))
 	case place:
 		return append(key, 'o')
-	case *typ:
-		return m.appendIdentities(key, []value{v}, 0)
+	case argument:
+		return appendKeys(key, []argument{v})
 	case *closure:
 		return binary.AppendVarint(append(key, 'c'), int64(v.code.Start))
-	case *function:
-		return binary.AppendVarint(append(key, 'f'), int64(v.name.Name))
 	}
 	return append(key, '?')
-}
-
-func (m *machine) appendIdentities(key []byte, values []value, depth int) []byte {
-	for _, v := range values {
-		t, isType := v.(*typ)
-		switch {
-		case !isType:
-			key = m.appendIdentity(key, v)
-		case t == nil || depth > mostShapeDepth:
-			key = append(key, '?')
-		default:
-			key = binary.AppendVarint(append(key, 't', byte(t.kind), byte(flag(t.volatile))), int64(t.name))
-			if key = m.appendIdentities(key, t.args, depth+1); t.elem != nil {
-				key = m.appendIdentities(t.length.Term.Append(key), []value{t.elem}, depth+1)
-			}
-		}
-	}
-	return append(key, ')')
 }
 
 // vector makes a built-in variable such as blockDim, or with ranges set, one such as threadIdx.
@@ -180,7 +160,7 @@ func (m *machine) accessesBySignature(target callee, k *kernelRun, args []value)
 	var accesses []graph.Access
 	for i, arg := range args {
 		mode := graph.Maybe
-		if target.Decl != nil && i < len(target.Signature().Params) {
+		if target.instance != nil && i < len(target.Signature().Params) {
 			if t := target.Signature().Params[i].Type; t.Kind == ir.Pointer && t.Elem.Const {
 				mode = graph.Read
 			}
@@ -225,7 +205,7 @@ func (m *machine) arities(f value) []int {
 	if c, ok := f.(*closure); ok {
 		return []int{len(c.code.Params)}
 	}
-	found, _ := m.member(m.typeOf(f), callName, 0)
+	found, _ := m.sema.member(m.typeOf(f), callName)
 	if len(found) == 0 {
 		return nil
 	}

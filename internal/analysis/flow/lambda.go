@@ -23,14 +23,14 @@ func (m *machine) lambda(x *ir.Lambda) value {
 				copied.block.val = m.load(p, at(x))
 			}
 			v = copied
-		} else if _, isNumber := v.(integer); isNumber && !byReference && !m.frame.binds(id) {
+		} else if _, isNumber := v.(integer); isNumber && !byReference && m.frame.local(id) == nil {
 			made := m.newVariable(id) // an init-capture, which a mutable lambda may change
 			made.val, v = v, place{block: made}
 		}
 		c.captured[id], c.names = v, append(c.names, id)
 	}
 	for _, capture := range x.Captures {
-		if v, ok := m.frame.lookup(capture.Name); capture.Init != nil {
+		if v, ok := m.lookup(capture.Name); capture.Init != nil {
 			take(capture.Name, m.eval(capture.Init), capture.ByReference)
 		} else if ok {
 			take(capture.Name, v, capture.ByReference)
@@ -41,7 +41,7 @@ func (m *machine) lambda(x *ir.Lambda) value {
 			if ClassifyName(n.Name) == WaitCall || strings.HasSuffix(n.Name.String(), "EventRecord") {
 				m.lambdasWait, c.waits = true, true
 			}
-			if v, ok := m.frame.lookup(n.Name); ok {
+			if v := m.frame.local(n.Name); v != nil {
 				take(n.Name, v, x.ByReference)
 			}
 		}

@@ -141,10 +141,10 @@ func (m *machine) worthRunning(in *graph.Stream, args []value) bool {
 }
 
 func (m *machine) pickKernel(f *function, args []value) (callee, bool) {
-	candidates := slices.DeleteFunc(m.definitionsOf(f, nil), func(c callee) bool { return !c.Has(skeleton.Global) && c.RunsOnHost() && len(f.candidates) > 1 })
-	target, ok := m.pick(candidates, nil, f.args, args)
-	if !ok && target.Decl == nil && len(f.candidates) == 1 {
-		target.Found = f.candidates[0] // a prototype still says what is const
+	candidates := only(m.definitionsOf(f, nil), func(c definition) bool { return c.Has(skeleton.Global) || !c.RunsOnHost() || len(f.candidates) <= 1 })
+	target, ok := m.pick(candidates, f.args, args)
+	if !ok && target.instance == nil && len(f.candidates) == 1 {
+		target.instance = m.sema.instanceOf(f.candidates[0], nil, nil) // a prototype still says what is const
 	}
 	return target, ok
 }

@@ -50,13 +50,13 @@ func (m *machine) destroy(p place, s site) {
 	defer func() { m.depth-- }()
 	switch t := p.typ; {
 	case t.is(arrayKind) && (t.elem.is(classKind) || t.elem.is(containerKind)):
-		for i := m.followedCount(t.length) - 1; i >= 0; i-- {
+		for i := m.followedCount(m.lengthOf(t)) - 1; i >= 0; i-- {
 			m.destroy(place(m.advance(pointer{p.block, p.offset, t.elem}, linear.Of(i))), s)
 		}
 	case t.is(containerKind):
 		m.destroyContainer(p, s)
 	case t.is(classKind):
-		if target, ok := m.pick(m.special(t, skeleton.Destructor), t, nil, nil); ok && (target.Touches() || holdsCallable(m.node(p)) || m.isWorthEnding(target, p)) {
+		if target, ok := m.pick(m.sema.special(m.frame.at.Unit, t, skeleton.Destructor), nil, nil); ok && (target.Touches() || holdsCallable(m.node(p)) || m.isWorthEnding(target, p)) {
 			target.this = &p
 			m.enter(target, nil, s)
 		}
@@ -65,7 +65,7 @@ func (m *machine) destroy(p place, s site) {
 				m.destroy(place{block: field, typ: field.declaredType}, s)
 			}
 		}
-		for _, base := range slices.Backward(m.basesOf(t)) {
+		for _, base := range slices.Backward(m.sema.basesOf(t)) {
 			m.destroy(place{p.block, p.offset, base}, s)
 		}
 	}
@@ -110,7 +110,7 @@ func (m *machine) allocateObject(t *typ, count graph.Size, args []value, s site)
 	if count.Known {
 		id = name.Of("operatornew[]")
 	}
-	if found, owner := m.member(t, id, 0); len(found) > 0 {
+	if found, owner := m.sema.member(t, id); len(found) > 0 {
 		p.block.memory = graph.UnknownMemory
 		if own, ok := m.toPointer(m.load(m.callDeclared(place(p), found, owner, ir.Segment{Name: id}, []value{integer{Term: size}}, s), s), t); ok {
 			p = own
@@ -118,7 +118,7 @@ func (m *machine) allocateObject(t *typ, count graph.Size, args []value, s site)
 	}
 	switch object := t.is(classKind) || t.is(containerKind); {
 	case count.Known && object:
-		m.construct(place{p.block, p.offset, &typ{kind: arrayKind, elem: t, length: count}}, nil, s)
+		m.construct(place{p.block, p.offset, &typ{kind: arrayKind, elem: t, length: m.asLength(count.Term)}}, nil, s)
 	case !count.Known && (object || len(args) > 0):
 		m.construct(place(p), args, s)
 	}
@@ -134,7 +134,7 @@ func (m *machine) deleteObject(v value, s site) {
 		p.typ = dynamic
 	}
 	m.destroy(place(p), s)
-	if found, owner := m.member(p.typ, operatorDelete, 0); len(found) > 0 {
+	if found, owner := m.sema.member(p.typ, operatorDelete); len(found) > 0 {
 		m.callDeclared(place(p), found, owner, ir.Segment{Name: operatorDelete}, []value{p}, s)
 	} else {
 		m.release(p.block, s)

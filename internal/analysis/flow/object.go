@@ -25,7 +25,7 @@ func (m *machine) temporary(t *typ, args []value, s site) value {
 		}
 		return m.convert(m.load(args[0], s), t, s)
 	case len(args) == 1:
-		if p, ok := args[0].(place); ok && m.isObject(p) && m.node(p).temporary && m.fits(p.typ, t) {
+		if p, ok := args[0].(place); ok && m.isObject(p) && m.node(p).temporary && m.sema.fits(p.typ, t) {
 			return p
 		}
 	}
@@ -123,7 +123,7 @@ func (m *machine) constructArray(p place, args []value, braces bool, s site) {
 	}
 	count := int64(len(args))
 	if elem.is(classKind) || elem.is(containerKind) {
-		count = max(count, m.followedCount(p.typ.length))
+		count = max(count, m.followedCount(m.lengthOf(p.typ)))
 	} else if braces && len(args) < mostCellsCopied && (len(args) > 0 || !elem.isNumber()) {
 		p.block.zeroed = true
 	}
@@ -148,43 +148,30 @@ func (m *machine) followedCount(length graph.Size) int64 {
 	return unknownTurns
 }
 
-func (m *machine) special(t *typ, role skeleton.Role) []callee {
-	var declared []index.Found
-	for _, d := range t.class.MembersNamed(t.class.Name) {
-		if d.Role == role {
-			declared = append(declared, index.Found{Decl: d, Unit: t.class.Unit})
-		}
-	}
-	if len(declared) == 0 {
-		return nil
-	}
-	return m.definitionsOf(&function{candidates: declared}, t)
-}
-
 func (m *machine) constructClass(p place, args []value, braces *list, s site) {
 	t, cell := p.typ, m.node(p)
-	if cell.class == nil || !m.derivesFrom(cell.class, t, 0) {
+	if cell.class == nil || !m.sema.derivesFrom(cell.class, t) {
 		cell.class = t
 	}
-	if m.effort() > lavishSteps && m.kernel == nil && !t.class.Touches() && !m.carriesMemory(args) && !m.holdsObjects(args) && !t.class.allocates() {
+	if m.effort() > lavishSteps && m.kernel == nil && !t.class.Touches() && !m.carriesMemory(args) && !m.holdsObjects(args) && !classAllocates(t.class) {
 		cell.contents = opaqueState
 		return
 	}
 	var original place
 	if len(args) == 1 {
-		if from, ok := args[0].(place); ok && m.isObject(from) && m.fits(from.typ, t) {
+		if from, ok := args[0].(place); ok && m.isObject(from) && m.sema.fits(from.typ, t) {
 			original = from
 		}
 	}
-	constructors := m.special(t, skeleton.Constructor)
+	constructors := m.sema.special(m.frame.at.Unit, t, skeleton.Constructor)
 	if original.block != nil {
-		constructors = slices.DeleteFunc(constructors, func(c callee) bool {
+		constructors = only(constructors, func(c definition) bool {
 			params := c.Signature().Params
-			return len(params) != 1 || params[0].Type.Kind != ir.Reference || len(params[0].Type.Elem.Path) == 0 ||
-				params[0].Type.Elem.Path[len(params[0].Type.Elem.Path)-1].Name != t.name
+			return len(params) == 1 && params[0].Type.Kind == ir.Reference && len(params[0].Type.Elem.Path) > 0 &&
+				params[0].Type.Elem.Path[len(params[0].Type.Elem.Path)-1].Name == t.name
 		})
 	}
-	target, ok := m.pick(constructors, t, nil, args)
+	target, ok := m.pick(constructors, nil, args)
 	declared := slices.ContainsFunc(t.class.MembersNamed(t.class.Name), func(d *index.Decl) bool { return d.Role == skeleton.Constructor })
 	switch {
 	case original.block != nil && (!ok || m.node(original).temporary && !m.node(original).moved):
@@ -194,13 +181,13 @@ func (m *machine) constructClass(p place, args []value, braces *list, s site) {
 		if m.enter(target, args, s); len(target.Body) > smallFunction && !cell.written {
 			cell.contents = opaqueState
 		}
-	case !declared && len(args) > 0 && len(m.basesOf(t)) == 1 && m.basesOf(t)[0].is(classKind) && (braces == nil || len(fieldsOf(t)) == 0):
+	case !declared && len(args) > 0 && len(m.sema.basesOf(t)) == 1 && m.sema.basesOf(t)[0].is(classKind) && (braces == nil || len(fieldsOf(t)) == 0):
 		// It inherits its base's constructors.
-		m.constructBase(p, m.basesOf(t)[0], args, s)
+		m.constructBase(p, m.sema.basesOf(t)[0], args, s)
 		for _, d := range fieldsOf(t) {
 			m.constructField(p, d, nil, s)
 		}
-	case declared && (len(args) > 0 || len(target.rivals) > 0), len(args) > 0 && braces == nil && len(m.basesOf(t)) > 0:
+	case declared && (len(args) > 0 || len(target.rivals) > 0), len(args) > 0 && braces == nil && len(m.sema.basesOf(t)) > 0:
 		m.unresolved(target, t.name, args, s)
 		cell.contents = opaqueState
 	default:
@@ -217,26 +204,16 @@ func (m *machine) holdsObjects(args []value) bool {
 }
 
 // allocates reports whether a class may hold memory or a clock reading that its constructor gives it.
-func (c *class) allocates() bool {
+func classAllocates(c *class) bool {
 	return slices.ContainsFunc(c.MembersNamed(c.Name), func(d *index.Decl) bool {
 		return d.Kind == skeleton.Function && slices.ContainsFunc(d.Mentions(), func(id name.ID) bool { return allocators[id] || tellingWords[id] })
 	})
 }
 
-func fieldsOf(t *typ) []index.Found {
-	var fields []index.Found
-	for _, d := range t.class.Members {
-		if d.Kind == skeleton.Variable && !d.Has(skeleton.Static) {
-			fields = append(fields, index.Found{Decl: d, Unit: t.class.Unit})
-		}
-	}
-	return fields
-}
-
 // constructFields initializes an object that has no constructor, from a list if one is given.
 func (m *machine) constructFields(p place, args []value, braces *list, s site) {
 	positional := braces != nil && len(braces.fields) == 0
-	for _, base := range m.basesOf(p.typ) {
+	for _, base := range m.sema.basesOf(p.typ) {
 		var own []value
 		if positional && len(args) > 0 && base.is(classKind) && m.isAggregateFor(args[0], base) {
 			own, args = args[:1], args[1:]
@@ -245,7 +222,7 @@ func (m *machine) constructFields(p place, args []value, braces *list, s site) {
 	}
 	for i, d := range fieldsOf(p.typ) {
 		if v := d.Variable(); positional && i < len(args) && v != nil && v.Type.Kind == ir.Array {
-			args = m.withBraces(args, i, within(m, d, p.typ, nil, func() *typ { return m.resolveType(v.Type) }))
+			args = m.withBraces(args, i, m.fieldType(d, p.typ))
 		}
 		if braces != nil && len(braces.fields) > 0 {
 			i = slices.Index(braces.fields, d.Name)
@@ -260,7 +237,7 @@ func (m *machine) constructFields(p place, args []value, braces *list, s site) {
 
 func (m *machine) isAggregateFor(v value, base *typ) bool {
 	_, isList := v.(*list)
-	return isList || m.derivesFrom(m.typeOf(v), base, 0)
+	return isList || m.sema.derivesFrom(m.typeOf(v), base)
 }
 
 // withBraces gathers the arguments from i on that an array takes, if its own braces were left out.
@@ -268,7 +245,7 @@ func (m *machine) withBraces(args []value, i int, array *typ) []value {
 	if array == nil {
 		return args
 	}
-	length, known := array.length.Value()
+	length, known := m.lengthOf(array).Value()
 	if _, isList := args[i].(*list); isList || !known || length < 1 || array.elem.isNumber() && array.elem.size == 1 {
 		return args
 	}
@@ -291,7 +268,7 @@ func (m *machine) constructField(object place, d index.Found, args []value, s si
 		return
 	}
 	m.field(object, d, object.typ)
-	cell := m.fieldOf(m.node(object), m.fieldLabel(d, object.typ))
+	cell := m.fieldOf(m.node(object), m.sema.fieldLabel(d, object.typ))
 	field := place{block: cell, typ: cell.declaredType}
 	if field.typ.is(classKind) && m.isNestedIn(object.block, field.typ) {
 		return // a name that resolved to the wrong class: none can hold itself
@@ -301,10 +278,9 @@ func (m *machine) constructField(object place, d index.Found, args []value, s si
 		return
 	}
 	m.frame.place = m.frame.placeOf(s)
-	within(m, d, object.typ, nil, func() bool {
+	m.within(scopeOf(d, object.typ), func() {
 		m.frame.this = &object
 		m.initialize(field, v, site{})
-		return true
 	})
 }
 
@@ -332,7 +308,7 @@ func (m *machine) initializeMembers(this place, initializers []ir.Initializer) {
 		return
 	}
 	fields := fieldsOf(this.typ)
-	for i, base := range m.basesOf(this.typ) {
+	for i, base := range m.sema.basesOf(this.typ) {
 		args, s := argumentsFor(base.name)
 		if len(initializers) > 0 && args == nil && i == 0 && !slices.ContainsFunc(fields, func(d index.Found) bool { return d.Name == initializers[0].Name }) {
 			args, s = argumentsFor(initializers[0].Name) // the base under an alias
@@ -349,7 +325,7 @@ func (m *machine) initializeMembers(this place, initializers []ir.Initializer) {
 func (m *machine) copyObject(to place, v value, s site) {
 	from, ok := v.(place)
 	switch {
-	case ok && m.isObject(from) && m.fits(from.typ, to.typ):
+	case ok && m.isObject(from) && m.sema.fits(from.typ, to.typ):
 		m.touch(from, graph.Read, s)
 		if m.kernel != nil && (m.isShared(to.block) || m.isShared(from.block)) {
 			return
@@ -393,20 +369,11 @@ func (m *machine) convertObject(p place, to *typ, s site) value {
 	if p.typ.is(containerKind) {
 		return m.convertContainer(p, to)
 	}
-	found, owner := m.member(p.typ, conversionName, 0)
-	var best callee
-	bestFit := misfit
-	for _, c := range m.definitionsOf(&function{candidates: found, name: &ir.Name{Scope: stdScope}}, owner) {
-		c.bindings = m.bindTemplate(c.Found, owner, nil)
-		result := within(m, c.Found, owner, c.bindings, func() *typ { return m.resolveType(c.Signature().Result) })
-		if fit := m.fit(place{block: p.block, typ: result.referent()}, to); fit > bestFit && result != nil {
-			best, bestFit = c, fit
-		}
-	}
-	if best.Decl == nil {
+	conversion, ok := m.sema.conversion(m.frame.at.Unit, p.typ, to)
+	if !ok {
 		return nil
 	}
-	best.this = &p
+	best := callee{definition: conversion, this: &p}
 	if result := m.load(m.enter(best, nil, s), s); !m.holdsPlace(result) {
 		return result
 	}
@@ -414,7 +381,6 @@ func (m *machine) convertObject(p place, to *typ, s site) value {
 }
 
 var (
-	conversionName = name.Of(skeleton.ConversionName)
 	stdScope       = []ir.Segment{{Name: name.Of("std")}}
 	operatorNew    = name.Of("operatornew")
 	operatorDelete = name.Of("operatordelete")

@@ -230,10 +230,3 @@ func (m *machine) result(v value, s site) value {
 	}
 	return m.convert(m.load(v, s), t, s)
 }
-
-func (t *typ) kindOrUnknown() typeKind {
-	if t == nil {
-		return unknownKind
-	}
-	return t.kind
-}

@@ -7,7 +7,6 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
 // variation is how a symbol's value differs between the threads of a kernel, or the turns of a summarized loop.
@@ -27,7 +26,8 @@ type symbolInfo struct {
 	operator  string          // what it was derived by, from left and right
 	left      linear.Term
 	right     linear.Term
-	sample    int64 // the value that loops take it to have
+	namedAs   derivation // of a constant that is the same in every run
+	sample    int64      // the value that loops take it to have
 	sampled   bool
 	sliced    bool      // it is a size that 64 KB bounds
 	clock     *graph.Op // the reading that it derives from
@@ -53,6 +53,7 @@ type symbolTable struct {
 	infos   *slab[symbolInfo]
 	symbols []*symbolInfo
 	derived map[derivation]linear.Symbol
+	lengths map[*constArg]linear.Term
 }
 
 func (t *symbolTable) newSymbol(info symbolInfo) linear.Symbol {
@@ -110,7 +111,7 @@ func (t *symbolTable) inherit(info *symbolInfo, from linear.Term) {
 func (t *symbolTable) named(operator string, id name.ID) linear.Term {
 	key := derivation{operator: operator, name: id}
 	if t.derived[key] == 0 {
-		t.derived[key] = t.newSymbol(symbolInfo{})
+		t.derived[key] = t.newSymbol(symbolInfo{namedAs: key})
 	}
 	return t.derived[key].Term()
 }
@@ -278,16 +279,6 @@ func (t *symbolTable) sampleSymbol(info *symbolInfo, depth int) (int64, bool) {
 		}
 	}
 	return 0, false
-}
-
-func fold(operator string, a, b int64) (int64, bool) {
-	switch operator {
-	case "min":
-		return min(a, b), true
-	case "max":
-		return max(a, b), true
-	}
-	return token.Fold(operator, a, b)
 }
 
 // atLeast returns a lower bound of a term in which (a / b) * b is replaced by a - b + 1, as in a grid that was rounded up.

@@ -65,6 +65,8 @@ func (s site) spells(i int, pattern *regexp.Regexp) bool {
 	return false
 }
 
+func mentionsWait(d *index.Decl) bool { return slices.ContainsFunc(d.Mentions(), soundsLikeWait) }
+
 func soundsLikeWait(id name.ID) bool { return traitsOf(id).waits }
 
 func (m *machine) mayWaitForAll(s site, by string) {
@@ -289,9 +291,9 @@ func (m *machine) isCallableThatWaits(v value) bool {
 	case *function:
 		candidates = v.candidates
 	case place:
-		candidates, _ = m.member(v.typ, callName, 0)
+		candidates, _ = m.sema.member(v.typ, callName)
 	}
-	return slices.ContainsFunc(candidates, func(f index.Found) bool { return f.Kind == skeleton.Function && m.mentionsWait(f.Decl) })
+	return slices.ContainsFunc(candidates, func(f index.Found) bool { return f.Kind == skeleton.Function && mentionsWait(f.Decl) })
 }
 
 func (m *machine) noteAssertion(id name.ID, args []value) {

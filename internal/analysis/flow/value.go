@@ -5,7 +5,6 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
@@ -52,12 +51,6 @@ type (
 		active   int
 		waits    bool // it names a wait or a record
 	}
-	// function is the name of a function, which a call resolves.
-	function struct {
-		candidates []index.Found
-		args       []value // explicit template arguments
-		name       *ir.Name
-	}
 	// list is a braced list, or the arguments in a parameter pack.
 	list struct {
 		items  []value
@@ -72,18 +65,16 @@ type (
 	}
 )
 
-func (integer) isValue()   {}
-func (pointer) isValue()   {}
-func (place) isValue()     {}
-func (stream) isValue()    {}
-func (event) isValue()     {}
-func (capture) isValue()   {}
-func (*handle) isValue()   {}
-func (*closure) isValue()  {}
-func (*function) isValue() {}
-func (*list) isValue()     {}
-func (*choice) isValue()   {}
-func (*typ) isValue()      {}
+func (integer) isValue()  {}
+func (pointer) isValue()  {}
+func (place) isValue()    {}
+func (stream) isValue()   {}
+func (event) isValue()    {}
+func (capture) isValue()  {}
+func (*handle) isValue()  {}
+func (*closure) isValue() {}
+func (*list) isValue()    {}
+func (*choice) isValue()  {}
 
 func constant(n int64) integer { return integer{Term: linear.Of(n)} }
 

@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"hash/maphash"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -41,4 +42,41 @@ func Each[T any](items []T, do func(int, T)) {
 	if group.Wait(); fault != nil {
 		panic(fault)
 	}
+}
+
+const shardCount = 32
+
+var seed = maphash.MakeSeed()
+
+// Table is a map that is safe for concurrent use. Unlike a Memo it never waits, so a value may be made from other
+// values of the same table; two callers may then both make one, and the first to be put in stands.
+type Table[K comparable, V any] struct {
+	shards [shardCount]struct {
+		sync.Mutex
+		entries map[K]V
+	}
+}
+
+// Get returns the value of key, if it has one.
+func (t *Table[K, V]) Get(key K) (V, bool) {
+	shard := &t.shards[maphash.Comparable(seed, key)%shardCount]
+	shard.Lock()
+	value, ok := shard.entries[key]
+	shard.Unlock()
+	return value, ok
+}
+
+// Put gives key a value unless it has one, and returns the value that stands.
+func (t *Table[K, V]) Put(key K, value V) V {
+	shard := &t.shards[maphash.Comparable(seed, key)%shardCount]
+	shard.Lock()
+	defer shard.Unlock()
+	if first, ok := shard.entries[key]; ok {
+		return first
+	}
+	if shard.entries == nil {
+		shard.entries = map[K]V{}
+	}
+	shard.entries[key] = value
+	return value
 }
