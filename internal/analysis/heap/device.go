@@ -1,0 +1,50 @@
+package heap
+
+import (
+	"github.com/cudalint/cudalint/internal/analysis/cond"
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/name"
+)
+
+const (
+	MostAccesses    = 64
+	MostKernelSteps = 3000   // for one launch
+	AllKernelSteps  = 40_000 // for one root; later launches are judged by their signatures
+)
+
+// DeviceRun collects the memory that device code, or a host callback, uses.
+type DeviceRun struct {
+	Accesses      []graph.Access
+	Blocks        []*Block // of each access
+	Builtins      map[name.ID]Value
+	tests         []indexTest
+	LastHostBlock int
+	HostGuard     cond.Cond
+	Steps         int
+	Partial       bool
+	OnHost        bool
+}
+
+// KernelTooLong ends a kernel's run, which keeps the accesses found so far.
+type KernelTooLong struct{}
+
+func (k *DeviceRun) Step() {
+	if k.Steps++; k.Steps > MostKernelSteps {
+		panic(KernelTooLong{})
+	}
+}
+
+func (k *DeviceRun) Add(a graph.Access, b *Block) {
+	for i := range k.Accesses {
+		if old := &k.Accesses[i]; old.Buffer == a.Buffer && old.Shape == a.Shape && old.Stride == a.Stride && old.LateStart == a.LateStart && old.Thinned == a.Thinned && old.Start.Equal(a.Start) &&
+			old.Size.Known == a.Size.Known && old.Size.Term.Equal(a.Size.Term) && (old.Mode == graph.Maybe) == (a.Mode == graph.Maybe) {
+			old.Mode |= a.Mode
+			return
+		}
+	}
+	if len(k.Accesses) == MostAccesses {
+		k.Partial = true
+		return
+	}
+	k.Accesses, k.Blocks = append(k.Accesses, a), append(k.Blocks, b)
+}

@@ -1,0 +1,344 @@
+package heap
+
+import (
+	"fmt"
+
+	"github.com/cudalint/cudalint/internal/analysis/cond"
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/index"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
+)
+
+// Origin is what a cell holds before anything is stored in it.
+type Origin uint8
+
+const (
+	FreshState  Origin = iota // nothing: it was made under this root
+	EntryState                // whatever it held when the root was called
+	OpaqueState               // whatever code that was not followed left there
+)
+
+// Block is a region of memory: a variable, an allocation, or a field of an element of another region.
+// It is also the cell of its own first element; the other elements are cells that it holds.
+type Block struct {
+	ID    int
+	Label name.ID
+	Val   Value
+	Born  cond.Cond
+
+	Origin       Origin
+	Contents     Origin
+	Zeroed       bool
+	Written      bool
+	Shape        *Shape // what its cells resemble until they are written
+	CopyOf       *Block // the object from which a copy takes the fields that neither has used yet
+	Clock        *graph.Op
+	Decl         *index.Decl // the field or global that it is
+	DeclaredType *sema.Type
+
+	MayHoldHandle bool // its type is no plain number, so what it is ever assigned is worth learning
+	visiting      bool
+	Escaped       bool // code that was not followed may have stored in it
+
+	Children []*Block // its elements and fields, in the order of first use
+	Elements map[linear.Key]*Block
+	Fields   map[name.ID]*Block
+	Owner    *Block      // the region that holds this element or field
+	at       linear.Term // the offset of the element in owner
+	Index    string      // how that offset is written
+	IsField  bool
+	IsArray  bool
+	Called   bool       // it is the flag of a call_once that has run
+	Carried  bool       // it is the stream of a RAFT handle
+	Holder   *Block     // the first cell that held a pointer to the region, which names it
+	Class    *sema.Type // the object's dynamic type
+
+	Scope       *graph.Frame // the activation whose variable it is
+	Variable    bool
+	Static      bool // a static local, which lambdas use without capturing it
+	ByReference bool // it is the root's reference parameter, which lives wherever the caller's object does
+	Temporary   bool
+	onDevice    bool // device code made it for itself
+	Contained   bool // it is the storage of a container
+	Moved       bool // std::move was applied to it
+	Copied      bool // another object was made from it, which may share what it owns
+	Released    bool // its destructor does not run, since it was moved or returned
+
+	Memory      graph.Memory
+	Ordered     bool // it was allocated in stream order
+	Size        graph.Size
+	Made        source.Span
+	Registered  []Registration
+	address     linear.Symbol
+	Buffer      *graph.Buffer
+	Exposed     bool // queued work has used it, so that host accesses matter
+	PartExposed bool // the same for one of its fields
+}
+
+type Registration struct {
+	graph.Range
+	When cond.Cond
+}
+
+func (h *Heap) NewRegion(label name.ID, from Origin) *Block {
+	h.Blocks++
+	b := h.blockSlab.next()
+	b.ID, b.Label, b.Origin, b.Contents, b.onDevice = h.Blocks, label, from, from, h.Device != nil && from != EntryState
+	if from == FreshState {
+		b.Born = h.Guard
+	}
+	return b
+}
+
+func (h *Heap) newChild(of *Block) *Block {
+	child := h.NewRegion(0, of.Origin)
+	child.Born, child.Contents, child.Zeroed, child.Clock = of.Born, of.Contents, of.Zeroed, of.Clock
+	of.Children = append(of.Children, child)
+	return child
+}
+
+// Region returns the region whose element b is.
+func (b *Block) Region() *Block {
+	if b.Owner != nil && !b.IsField {
+		return b.Owner
+	}
+	return b
+}
+
+func (b *Block) Root() *Block {
+	for b.Owner != nil {
+		b = b.Owner
+	}
+	return b
+}
+
+const UnknownIndex = "[...]"
+
+// Node returns the cell of a place.
+func (h *Heap) Node(p Place) *Block {
+	offset, region := p.Offset, p.Block
+	if offset.IsZero() {
+		return region
+	}
+	index, exact := h.DivideExactly(offset, h.SizeOf(p.Type))
+	if !exact {
+		index = offset
+	}
+	n, known := h.SampleOf(index)
+	if known {
+		if index = linear.Of(n); n == 0 {
+			return region
+		}
+	}
+	cell := region.Elements[index.Key()]
+	if cell == nil {
+		sibling := h.ShapeOfCell(region, 0)
+		cell = h.newChild(region)
+		cell.Owner, cell.at, cell.Index, cell.Shape = region, offset, UnknownIndex, region.Shape
+		if known {
+			cell.Index = fmt.Sprintf("[%d]", n)
+		} else {
+			cell.Zeroed = false
+		}
+		if region.Written && sibling != nil || !known && region.Contents == FreshState {
+			// It may be one of the elements that were stored under another index, or by a turn that was not followed.
+			cell.Shape, cell.Contents, cell.Zeroed = sibling, OpaqueState, false
+		} else if !known && region.Shape != nil {
+			cell.Contents = OpaqueState
+		}
+		if region.Elements == nil {
+			region.Elements = map[linear.Key]*Block{}
+		}
+		region.Elements[index.Key()] = cell
+	}
+	return cell
+}
+
+// FieldOf returns a field of the object in a cell.
+func (h *Heap) FieldOf(cell *Block, id name.ID) *Block {
+	field := cell.Fields[id]
+	if field != nil {
+		return field
+	}
+	field = h.newChild(cell)
+	field.Label, field.Owner, field.at, field.IsField = id, cell.Region(), linear.Term{}, true
+	field.Holder = cell
+	if cell.Region() != cell {
+		field.at = cell.at
+	}
+	if cell.Shape != nil {
+		field.Shape = cell.Shape.Fields[id]
+	}
+	if cell.CopyOf != nil {
+		field.CopyOf = h.FieldOf(cell.CopyOf, id)
+	}
+	if cell.Fields == nil {
+		cell.Fields = map[name.ID]*Block{}
+	}
+	cell.Fields[id] = field
+	return field
+}
+
+// Peek returns what a place holds, without counting as a read.
+func (h *Heap) Peek(p Place) Value {
+	cell := h.Node(p)
+	if cell.Val == nil {
+		cell.Val = h.initial(cell, p)
+	}
+	if h.Device != nil && cell.ID <= h.Device.LastHostBlock {
+		return h.Adapt(h.Narrow(cell.Val, h.Device.HostGuard), p.Type)
+	}
+	return h.Adapt(h.Narrow(cell.Val, h.Guard), p.Type)
+}
+
+func (h *Heap) initial(cell *Block, p Place) Value {
+	if cell.CopyOf != nil {
+		return h.Peek(Place{Block: cell.CopyOf, Type: p.Type})
+	}
+	if cell.Zeroed {
+		return Int(0)
+	}
+	if s := h.KnownShape(cell); s != nil && s.kind != unknownShape && s.kind != recordShape {
+		return h.resembling(s, cell, cell.Contents == OpaqueState)
+	}
+	info := SymbolInfo{Origin: cell, Opaque: cell.Contents != EntryState, clock: cell.Clock}
+	if h.Varies(p.Offset) || h.Varies(cell.at) {
+		info.Variation = Wild
+	}
+	return Integer{Term: h.NewSymbol(info).Term()}
+}
+
+// Poke stores a scalar, without counting as a write.
+func (h *Heap) Poke(p Place, v Value) {
+	if _, fixed := h.SampleOf(p.Offset); !fixed && p.Block.Elements != nil {
+		if _, isNumber := v.(Integer); isNumber && len(p.Block.Children) < MostCellsCopied {
+			h.Forget(p.Block, false)
+		}
+	}
+	cell := h.Node(p)
+	if i, ok := v.(Integer); ok {
+		i.Written = graph.Chosen
+		v = i
+	}
+	h.observer.Stored(cell, v)
+	for c := cell; c != nil && !c.Written; c = c.HolderOrOwner() {
+		c.Written = true
+	}
+	if h.Guard == cell.Born || cell.Val == nil && cell.Contents == FreshState && !cell.Zeroed {
+		cell.Val = v
+		return
+	}
+	if _, plain := v.(Integer); plain && Leaves(cell.Val) > 1 && h.IsNumeric(cell.Val) && !h.IsFlag(cell.Val) {
+		// A number that keeps changing under conditions is soon unknown anyway.
+		cell.Val = h.Derive(cell.Val)
+	}
+	others := h.Conds.And(h.Conds.And(cell.Born, h.Guard.Not()), h.Alive)
+	if cell.Val == nil && others != cond.False && (cell.Contents != FreshState || cell.Zeroed) {
+		cell.Val = h.initial(cell, p)
+	}
+	if others == cond.False {
+		cell.Val = v
+	} else {
+		cell.Val = h.Choose(h.Guard, v, h.Narrow(cell.Val, others))
+	}
+}
+
+// IsFlag reports whether all of a choice's alternatives are constants that no loop counts, or handles.
+func (h *Heap) IsFlag(v Value) bool {
+	flag := true
+	Alternatives(v, func(v Value) {
+		i, _ := v.(Integer)
+		flag = flag && (len(i.Parts) == 0 && !i.Counted || !h.IsPlainNumber(v))
+	})
+	return flag
+}
+
+func (b *Block) HolderOrOwner() *Block {
+	if b.IsField {
+		return b.Holder
+	}
+	return b.Owner
+}
+
+// Forget makes a region's contents unknown. Unless all is set, its pointers and handles stay.
+func (h *Heap) Forget(b *Block, all bool) {
+	if b.Val != nil && (all || h.IsPlainNumber(b.Val)) {
+		b.Val = nil
+	}
+	b.Copied = b.Copied || b.CopyOf != nil // it still shares what it was copied with
+	if b.Zeroed, b.Clock, b.CopyOf = false, nil, nil; all || b.Contents == FreshState {
+		b.Contents = OpaqueState
+	}
+	if all {
+		b.Shape, b.Escaped = nil, true
+	}
+	for _, child := range b.Children {
+		h.Forget(child, all)
+	}
+}
+
+func (h *Heap) IsPlainNumber(v Value) bool {
+	info := h.InfoOf(v)
+	return h.IsNumeric(v) && (info == nil || info.Object == nil && info.Stream == nil && info.Event == nil && info.Handle == nil)
+}
+
+// MostCellsCopied bounds the work of copying or clearing one object.
+const MostCellsCopied = 256
+
+// CopyCells makes the object in one cell a copy of that in another.
+func (h *Heap) CopyCells(to, from *Block, depth int) {
+	if to == from || depth > MostNameParts {
+		return
+	}
+	if h.Steps++; from.Val != nil {
+		h.Poke(Place{Block: to}, h.Peek(Place{Block: from}))
+	} else {
+		to.Val = nil
+	}
+	from.Copied = true
+	to.CopyOf, to.Zeroed, to.Clock, to.Contents = from, from.Zeroed, from.Clock, from.Contents
+	for source := from; source != nil; source = source.CopyOf {
+		if source.CopyOf == to {
+			source.CopyOf = nil
+		}
+	}
+	for _, field := range to.Children {
+		if field.IsField && from.Fields[field.Label] == nil && len(from.Children) < MostCellsCopied {
+			h.FieldOf(from, field.Label)
+		}
+	}
+	for _, child := range from.Children[:min(len(from.Children), MostCellsCopied)] {
+		if child.IsField {
+			field := h.FieldOf(to, child.Label)
+			if child.Decl != nil {
+				field.IsArray, field.Decl = child.IsArray, child.Decl
+			}
+			h.CopyCells(field, child, depth+1)
+		}
+	}
+	if depth > 0 {
+		h.CopyElements(to, from, depth)
+	}
+}
+
+func (h *Heap) CopyElements(to, from *Block, depth int) {
+	keys := make(map[*Block]linear.Key, len(from.Elements))
+	for key, cell := range from.Elements {
+		keys[cell] = key
+	}
+	for _, cell := range from.Children[:min(len(from.Children), MostCellsCopied)] {
+		if key, isElement := keys[cell]; isElement {
+			if to.Elements[key] == nil {
+				if to.Elements == nil {
+					to.Elements = map[linear.Key]*Block{}
+				}
+				copied := h.newChild(to)
+				copied.Owner, copied.at, copied.Index, to.Elements[key] = to, cell.at, cell.Index, copied
+			}
+			h.CopyCells(to.Elements[key], cell, depth+1)
+		}
+	}
+}

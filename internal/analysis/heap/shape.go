@@ -1,0 +1,142 @@
+package heap
+
+import (
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+type shapeKind uint8
+
+const (
+	unknownShape shapeKind = iota
+	bufferShape
+	streamShape
+	eventShape
+	handleShape // a library's, which has not been given a stream
+	recordShape
+)
+
+// Shape is what a value is like, apart from its identity. A nil shape says nothing, as a null pointer does.
+// Shapes stand for the elements that a loop did not reach, and for fields in a library that has no main.
+type Shape struct {
+	kind     shapeKind
+	memory   graph.Memory
+	stream   graph.StreamKind
+	noTiming bool
+	made     source.Span
+	Elem     *Shape
+	Fields   map[name.ID]*Shape
+}
+
+var AnyShape = &Shape{}
+
+func MergeShapes(a, b *Shape) *Shape {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	case a.kind != b.kind || a.memory != b.memory || a.stream != b.stream:
+		return AnyShape
+	}
+	merged := *a
+	merged.noTiming, merged.Elem = a.noTiming && b.noTiming, MergeShapes(a.Elem, b.Elem)
+	if a.kind == recordShape {
+		merged.Fields = map[name.ID]*Shape{}
+		for _, side := range []*Shape{a, b} {
+			for id, field := range side.Fields {
+				merged.Fields[id] = MergeShapes(merged.Fields[id], field)
+			}
+		}
+	}
+	return &merged
+}
+
+const mostShapeDepth = 3
+
+func (h *Heap) shapeOf(v Value, depth int) *Shape {
+	var merged *Shape
+	Alternatives(v, func(v Value) {
+		s := AnyShape
+		switch v := v.(type) {
+		case Integer:
+			if v.IsZero() {
+				s = nil
+			}
+		case Pointer:
+			if memory := h.MemoryOf(v.Block, graph.Range{Start: v.Offset}); memory != graph.UnknownMemory {
+				s = &Shape{kind: bufferShape, memory: memory, Elem: h.ShapeOfCell(v.Block, depth+1)}
+			}
+		case Stream:
+			if v.Kind == graph.Blocking || v.Kind == graph.NonBlocking {
+				s = &Shape{kind: streamShape, stream: v.Kind}
+			}
+		case Event:
+			s = &Shape{kind: eventShape, noTiming: v.NoTiming}
+		case *Handle:
+			if v.Described && !v.Policy && !v.OnHost && v.Stream.Val == nil && h.Learning {
+				s = &Shape{kind: handleShape, made: v.Made}
+			}
+		}
+		merged = MergeShapes(merged, s)
+	})
+	if merged != nil && merged.kind == streamShape && h.mayBeZero(v) {
+		return AnyShape // stream 0 is a stream of another kind
+	}
+	return merged
+}
+
+func (h *Heap) mayBeZero(v Value) (zero bool) {
+	Alternatives(v, func(v Value) { zero = zero || IsZero(v) })
+	return zero
+}
+
+// ShapeOfCell describes the first element of a region.
+func (h *Heap) ShapeOfCell(cell *Block, depth int) *Shape {
+	storage, _ := cell.Val.(Pointer) // a container is given its storage without a write
+	if depth > mostShapeDepth || !cell.Written && (cell.Label != DataName || storage.Block == nil || !storage.Block.Contained) {
+		return nil
+	}
+	if len(cell.Fields) == 0 {
+		return h.shapeOf(cell.Val, depth)
+	}
+	s := &Shape{kind: recordShape, Fields: map[name.ID]*Shape{}}
+	for id, field := range cell.Fields {
+		s.Fields[id] = h.ShapeOfCell(field, depth+1)
+	}
+	return s
+}
+
+// resembling returns a new value of a shape. An opaque one may be the same as any other.
+func (h *Heap) resembling(s *Shape, cell *Block, opaque bool) Value {
+	var named graph.Variable
+	if cell != nil {
+		named = graph.Variable{Name: cell.Path(), Owner: cell.FrameOf()}
+	}
+	switch s.kind {
+	case bufferShape:
+		b := h.NewRegion(0, EntryState)
+		b.Memory, b.Shape, b.Holder = s.memory, s.Elem, cell
+		return Pointer{Block: b}
+	case streamShape:
+		found := &graph.Stream{Variable: named, Kind: s.stream, Device: graph.AnyDevice, Opaque: opaque}
+		h.Inherited = append(h.Inherited, found)
+		return Stream{found}
+	case eventShape:
+		return Event{&graph.Event{Variable: named, Device: graph.AnyDevice, NoTiming: s.noTiming, Opaque: opaque}}
+	case handleShape:
+		if cell != nil && cell.Decl != nil && !opaque && !h.observer.MaySetStreams(cell) {
+			return &Handle{Variable: graph.Variable{Made: s.made}, Stream: h.NewRegion(0, FreshState), Described: true, DeviceScalars: true}
+		}
+	}
+	return h.Unknown()
+}
+
+// KnownShape returns the shape of an unwritten cell. For a field or global, that is what it is ever assigned.
+func (h *Heap) KnownShape(cell *Block) *Shape {
+	if cell.Shape != nil || h.Learning || h.Device != nil || cell.Contents == FreshState {
+		return cell.Shape
+	}
+	return h.observer.AssignedShape(cell)
+}

@@ -1,0 +1,47 @@
+package interp
+
+import (
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
+)
+
+// CallClass is the kind of call by which coverage is counted.
+type CallClass uint8
+
+// The classes.
+const (
+	Other CallClass = iota
+	CopyCall
+	LaunchCall
+	WaitCall
+)
+
+var classByEffect = map[cudaapi.Effect]CallClass{
+	cudaapi.Copy: CopyCall, cudaapi.Launch: LaunchCall, cudaapi.LaunchGraph: LaunchCall,
+	cudaapi.SyncStream: WaitCall, cudaapi.SyncEvent: WaitCall, cudaapi.SyncDevice: WaitCall, cudaapi.WaitEvent: WaitCall,
+}
+
+// Classify tells the copies, launches and waits of the runtime and driver from other calls.
+func Classify(call *ir.Call) CallClass {
+	if call.Launch != nil {
+		return LaunchCall
+	}
+	if n, ok := call.Func.(*ir.Name); ok {
+		return ClassifyName(n.Name)
+	}
+	return Other
+}
+
+// ClassifyName is Classify for a bare name.
+func ClassifyName(id name.ID) CallClass {
+	word := id.String()
+	if len(word) < 4 || word[:2] != "cu" {
+		return Other
+	}
+	rows := cudaapi.Lookup(word)
+	if len(rows) == 0 || rows[0].Has(cudaapi.Library) || rows[0].Effect == cudaapi.SyncDevice && rows[0].Has(cudaapi.Blocks) {
+		return Other
+	}
+	return classByEffect[rows[0].Effect]
+}

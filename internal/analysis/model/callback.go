@@ -1,0 +1,35 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+)
+
+func (m *Runtime) callback(c *apiCall) {
+	op := m.inStream(m.newOp(graph.Callback, c), c)
+	k := &heap.DeviceRun{OnHost: true}
+	if data := c.arg(cudaapi.Data); data != nil && c.arg(cudaapi.Functor) != nil {
+		if p, ok := data.(heap.Pointer); ok && p.Block.Root().Memory == graph.Pageable && !slices.Contains(m.Signals, p.Block.Root()) {
+			m.Signals = append(m.Signals, p.Block.Root())
+		}
+		args := []heap.Value{data}
+		if strings.Contains(c.title, "AddCallback") {
+			args = []heap.Value{m.Unknown(), heap.Int(0), data}
+		}
+		m.Collect(k, func() { m.CallValue(c.arg(cudaapi.Functor), args, c.Site) })
+	}
+	m.Callbacks++
+	for _, a := range m.Finish(k) {
+		// What it does to ordinary host memory is a matter between threads.
+		if a.Memory == graph.Pageable || a.Memory == graph.UnknownMemory {
+			a.Mode = graph.Maybe
+		}
+		op.Accesses = append(op.Accesses, a)
+	}
+	op.Partial = true
+	m.Emit(c.Site, op)
+}

@@ -1,0 +1,168 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/analysis/interp"
+	"github.com/cudalint/cudalint/internal/analysis/kernel"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+)
+
+func (m *Runtime) LaunchExpr(x *ir.Call) heap.Value {
+	s := interp.At(x)
+	target, config := m.kernelNamed(x.Func), m.Arguments(x.Launch)
+	args := m.Arguments(x.Args)
+	if m.Device != nil {
+		return m.UnknownOnDevice(0, args, s)
+	}
+	for i, size := range config[:min(len(config), 3)] {
+		if p, ok := size.(heap.Place); ok && !m.IsObject(p) {
+			m.Touch(p, graph.Read, interp.At(x.Launch[min(i, len(x.Launch)-1)]))
+		}
+	}
+	for len(config) < 4 {
+		config = append(config, nil)
+	}
+	var in heap.Value = heap.Integer{Written: graph.Omitted}
+	if config[3] != nil {
+		in = m.streamIn(config[3])
+	} else if config[2] != nil && m.streamAmong(config[2:3]) != nil {
+		in = heap.Integer{Written: graph.InSharedSlot}
+	}
+	m.launch(target, config[0], config[1], in, args, "", s)
+	return nil
+}
+
+// kernelNamed evaluates what stands before <<<. A kernel from a missing header may be defined in another file.
+func (m *Runtime) kernelNamed(x ir.Expr) heap.Value {
+	if n, ok := x.(*ir.Name); ok && m.LookupValue(n) == nil {
+		return &sema.Function{Name: n, Args: m.TemplateArgs(n.Args)}
+	}
+	return m.Rvalue(x)
+}
+
+// launchCall handles cudaLaunchKernel and its kin.
+func (m *Runtime) launchCall(c *apiCall) {
+	grid, threads, in := c.arg(cudaapi.Grid), c.arg(cudaapi.Block), c.arg(cudaapi.Stream)
+	if config, ok := m.ToPointer(c.arg(cudaapi.Config), nil); ok {
+		cell := m.Node(heap.Place(config))
+		grid, threads, in = heap.Place{Block: m.FieldOf(cell, kernel.GridDimName)}, heap.Place{Block: m.FieldOf(cell, kernel.BlockDimName)}, nil
+		for _, id := range kernel.ConfigStreams {
+			if in == nil || cell.Fields[id] != nil {
+				in = m.streamIn(heap.Place{Block: m.FieldOf(cell, id)})
+			}
+		}
+		if heap.IsZero(in) && !slices.ContainsFunc(kernel.ConfigStreams, func(id name.ID) bool { return cell.Fields[id] != nil && cell.Fields[id].Written }) {
+			in = heap.Integer{Written: graph.Omitted}
+		}
+	} else if in == nil {
+		in = heap.Integer{Written: graph.Omitted}
+	}
+	var args []heap.Value
+	if rest := c.Index(cudaapi.Remaining); rest >= 0 && rest < len(c.args) {
+		args = c.args[rest:]
+	} else if table, ok := c.arg(cudaapi.Args).(heap.Pointer); ok {
+		table.Type = sema.PointerTo(nil)
+		for i := range int64(heap.MostAccesses) {
+			cell := m.ExistingNode(heap.Place(m.Advance(table, linear.Of(i))))
+			if cell == nil || cell.Val == nil {
+				break
+			}
+			arg := m.Dereference(m.Narrow(cell.Val, m.Guard), c.Site)
+			if p, ok := arg.(heap.Place); ok && p.Type.Is(sema.Void) {
+				p.Type = nil
+				arg = p
+			}
+			args = append(args, arg)
+		}
+	}
+	m.launch(c.arg(cudaapi.Functor), grid, threads, in, args, c.title, c.Site)
+}
+
+func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Value, by string, s interp.Site) {
+	args := []heap.Value{code, in}
+	for _, arg := range written {
+		v := m.Load(arg, s)
+		if heap.Leaves(v) > 1 && m.IsNumeric(v) && !m.IsFlag(v) {
+			v = m.Number(v) // a bound that is a choice would not be seen as one
+		}
+		args = append(args, v)
+	}
+	passesStream := m.streamAmong(written) != nil
+	m.Split(args, 0, func(args []heap.Value) heap.Value {
+		op := &graph.Op{Kind: graph.Kernel, Name: by}
+		if m.setStream(op, args[1]); passesStream && op.Choice == graph.Omitted {
+			op.Choice = graph.AsArgument
+		}
+		var target interp.Callee
+		resolved := false
+		if f, ok := args[0].(*sema.Function); ok {
+			op.Name = f.Name.Name.String()
+			target, resolved = m.pickKernel(f, args[2:])
+		}
+		k := &heap.DeviceRun{Partial: true}
+		if resolved && m.worthRunning(op.Stream, args[2:]) {
+			k = m.RunKernel(target, m.dimensions(grid), m.dimensions(threads), args[2:], s)
+		}
+		if op.Accesses, op.Partial = m.Finish(k), k.Partial; k.Partial {
+			op.Accesses = append(op.Accesses, m.AccessesBySignature(target, k, args[2:])...)
+		}
+		m.Emit(s, op)
+		m.Reached[m.Span(s)] = true
+		return nil
+	})
+}
+
+// worthRunning spares a large root the kernels that cannot race: those in its only stream that see only device memory.
+func (m *Runtime) worthRunning(in *graph.Stream, args []heap.Value) bool {
+	if m.KernelSteps >= heap.AllKernelSteps || m.Learning {
+		return false
+	}
+	m.manyStreams = m.manyStreams || m.firstStream != nil && m.firstStream != in || len(m.created) > 1 || len(m.created) == 1 && m.created[0] != in
+	m.firstStream = in
+	hostVisible := false
+	for _, arg := range args {
+		m.Reachable(arg, heap.MostReach-1, func(v heap.Value) {
+			p, ok := v.(heap.Pointer)
+			hostVisible = hostVisible || ok && (p.Block.Root().Memory == graph.Pinned || p.Block.Root().Memory == graph.Managed || len(p.Block.Registered) > 0)
+		})
+	}
+	return m.KernelSteps < heap.MostKernelSteps || m.manyStreams && m.KernelSteps < heap.AllKernelSteps/2 || hostVisible
+}
+
+func (m *Runtime) pickKernel(f *sema.Function, args []heap.Value) (interp.Callee, bool) {
+	candidates := sema.Only(m.DefinitionsOf(f, nil), func(c sema.Definition) bool {
+		return c.Has(skeleton.Global) || !c.RunsOnHost() || len(f.Candidates) <= 1
+	})
+	target, ok := m.Pick(candidates, f.Args, args)
+	if !ok && target.Instance == nil && len(f.Candidates) == 1 {
+		target.Instance = m.Resolver.InstanceOf(f.Candidates[0], nil, nil) // a prototype still says what is const
+	}
+	return target, ok
+}
+
+// dimensions returns the x, y and z of a launch parameter.
+func (m *Runtime) dimensions(v heap.Value) (sizes [3]linear.Term) {
+	if l, ok := v.(*heap.List); ok {
+		v = m.Temporary(&sema.Type{Name: interp.Dim3Name}, l.Items, interp.Site{})
+	}
+	p, ok := m.Narrow(v, m.Guard).(heap.Place)
+	for i, axis := range interp.Axes {
+		switch {
+		case ok && (m.IsObject(p) || p.Type != nil && p.Type.Name == interp.Dim3Name && m.Node(p).Val == nil):
+			sizes[i] = m.Number(heap.Place{Block: m.FieldOf(m.Node(p), axis)}).Term
+		case i == 0 || v == nil:
+			sizes[i] = m.Number(v).Term
+		default:
+			sizes[i] = linear.Of(1)
+		}
+	}
+	return sizes
+}

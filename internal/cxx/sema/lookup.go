@@ -1,0 +1,268 @@
+package sema
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cxx/index"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/token"
+)
+
+// mostBaseDepth bounds how far up its bases a class is searched.
+const mostBaseDepth = 6
+
+// BasesOf returns the direct bases of a class.
+func (r *Resolver) BasesOf(t *Type) []*Type {
+	c := t.Class
+	if known := c.bases.Load(); known != nil {
+		return *known
+	}
+	var bases []*Type
+	in := Scope{At: c.Found, Bindings: c.bindings}
+	for i, written := range c.BaseTypes() {
+		key := declKey{Found: c.Found, owner: c, arguments: "base " + strconv.Itoa(i)}
+		base := asType(r.once(key, func() Arg { return r.ResolveType(&in, written) }))
+		if base != nil && (base.Class == nil || base.Class.Place() != c.Place()) {
+			bases = append(bases, base)
+		}
+	}
+	if len(r.open) == 0 {
+		c.bases.Store(&bases)
+	}
+	return bases
+}
+
+// DerivesFrom reports whether t is base, or a class derived from it, whatever their template arguments.
+func (r *Resolver) DerivesFrom(t, base *Type) bool { return r.derives(t, base, 0) }
+
+func (r *Resolver) derives(t, base *Type, depth int) bool {
+	if t == nil || base == nil || t.Class == nil || base.Class == nil || depth > mostBaseDepth {
+		return false
+	}
+	return t.Class.Place() == base.Class.Place() || slices.ContainsFunc(r.BasesOf(t), func(b *Type) bool { return r.derives(b, base, depth+1) })
+}
+
+type memberKey struct {
+	class *Class
+	name  name.ID
+}
+
+type membership struct {
+	found []index.Found
+	owner *Type
+}
+
+// Member returns the declarations of a name in a class or its bases, and the class that has them.
+func (r *Resolver) Member(t *Type, id name.ID) ([]index.Found, *Type) {
+	if t == nil || t.Class == nil {
+		return nil, nil
+	}
+	key := memberKey{t.Class, id}
+	known, ok := r.shared.members.Get(key)
+	if !ok {
+		known = r.searchClass(t, id, 0)
+		if len(r.open) == 0 { // else its bases may not be complete yet
+			r.shared.members.Put(key, known)
+		}
+	}
+	return known.found, known.owner
+}
+
+func (r *Resolver) searchClass(t *Type, id name.ID, depth int) (in membership) {
+	if t.Class == nil || depth > mostBaseDepth {
+		return in
+	}
+	for _, d := range t.Class.MembersNamed(id) {
+		if d.Role != skeleton.Constructor && d.Role != skeleton.Destructor {
+			in = membership{append(in.found, index.Found{Decl: d, Unit: t.Class.Unit}), t.Class.plain}
+		}
+	}
+	if in.owner != nil {
+		in.found = slices.Clip(in.found)
+		return in
+	}
+	for _, base := range r.BasesOf(t) {
+		if in = r.searchClass(base, id, depth+1); in.owner != nil {
+			break
+		}
+	}
+	return in
+}
+
+// FieldLabel tells a field from one of the same name in a base class.
+func (r *Resolver) FieldLabel(d index.Found, owner *Type) name.ID {
+	if owner == nil || owner.Class == nil || len(owner.Class.Bases) == 0 {
+		return d.Name
+	}
+	for _, base := range r.BasesOf(owner) {
+		if hidden, _ := r.Member(base, d.Name); len(hidden) > 0 && hidden[0].Kind == skeleton.Variable {
+			return name.Of(owner.Name.String() + "::" + d.Name.String())
+		}
+	}
+	return d.Name
+}
+
+type lookupKey struct {
+	from            index.Found
+	qualifier, name name.ID
+}
+
+// LookupDecls returns the nearest declarations of a name, and their class if they are members. The list is shared.
+func (r *Resolver) LookupDecls(in *Scope, qualifiers []ir.Segment, id name.ID) ([]index.Found, *Type) {
+	if len(qualifiers) == 0 {
+		if found, owner := r.Member(in.ClassType, id); len(found) > 0 {
+			return found, owner
+		}
+	}
+	visible := in.At.Unit.Lookup(id)
+	if len(visible) == 0 {
+		return nil, nil
+	}
+	key := lookupKey{from: in.At, name: id}
+	if len(qualifiers) > 0 {
+		key.qualifier = qualifiers[0].Name
+		if LibraryNamespaces[key.qualifier] && !slices.ContainsFunc(visible, func(d *index.Decl) bool { return slices.Contains(d.Scope, key.qualifier) }) {
+			return nil, nil
+		}
+		if owner := r.LookupType(in, qualifiers); owner.Is(ClassKind) {
+			return r.Member(owner, id)
+		}
+	}
+	if len(qualifiers) > 1 || len(visible) == 1 {
+		return nearestOf(in.At, visible, qualifiers), nil
+	}
+	best, ok := r.shared.lookups.Get(key)
+	if !ok {
+		best = r.shared.lookups.Put(key, nearestOf(in.At, visible, qualifiers))
+	}
+	return best, nil
+}
+
+func nearestOf(from index.Found, visible []*index.Decl, written []ir.Segment) []index.Found {
+	qualifiers := namespaces(from.Unit, written)
+	var best []index.Found
+	bestRank := 0
+	for _, d := range visible {
+		rank := nearness(from, d, qualifiers)
+		if rank > bestRank {
+			best, bestRank = best[:0], rank
+		}
+		if rank == bestRank && rank > 0 {
+			best = append(best, index.Found{Decl: d, Unit: from.Unit})
+		}
+	}
+	return slices.Clip(best)
+}
+
+func namespaces(unit *index.Unit, written []ir.Segment) []name.ID {
+	var names []name.ID
+	for _, s := range written {
+		names = append(names, s.Name)
+		for _, d := range unit.Lookup(s.Name) {
+			if d.Kind == skeleton.NamespaceAlias && len(names) == 1 {
+				names = names[:0]
+				for _, t := range d.Tokens {
+					if t.Kind == token.Ident {
+						names = append(names, t.Text)
+					}
+				}
+				break
+			}
+		}
+	}
+	return names
+}
+
+// nearness ranks a declaration for a name with the given qualifiers: 0 if it cannot be meant, and
+// more for an enclosing scope than for one that a using directive or an argument's type may bring in.
+func nearness(from index.Found, d *index.Decl, qualifiers []name.ID) int {
+	scope, current := d.Scope, from.Scope
+	if from.Kind == skeleton.Class {
+		current = append(slices.Clip(current), from.Name)
+	}
+	if d.Kind == skeleton.Enumerator && (len(qualifiers) == 0 || qualifiers[len(qualifiers)-1] != d.ClassName()) {
+		scope = scope[:len(scope)-1]
+	}
+	outer := len(scope) - len(qualifiers)
+	switch {
+	case d.Role == skeleton.Constructor || d.Role == skeleton.Destructor:
+		return 0
+	case outer < 0 || !slices.Equal(scope[outer:], qualifiers):
+		// Macros from a missing header may have opened the namespace, or a using declaration re-exported the name.
+		if !isMember(from.Unit, d) && (len(scope) == 0 || slices.Contains(scope, qualifiers[0])) {
+			return 1
+		}
+		return 0
+	case outer <= len(current) && slices.Equal(scope[:outer], current[:outer]) && (d.Class != nil || d.Kind == skeleton.Class || !isMember(from.Unit, d)):
+		return 3 + outer
+	case isMember(from.Unit, d) && (len(qualifiers) == 0 || d.Class == nil):
+		return 0
+	}
+	return 2
+}
+
+func isMember(unit *index.Unit, d *index.Decl) bool {
+	return d.Class != nil || d.Kind != skeleton.Enumerator && d.ClassName() != 0 &&
+		slices.ContainsFunc(unit.Lookup(d.ClassName()), func(c *index.Decl) bool { return c.Kind == skeleton.Class })
+}
+
+// outermost stands for the place of a name that starts with ::.
+var outermost = &index.Decl{Decl: &skeleton.Decl{Kind: skeleton.NamespaceAlias}}
+
+// LookupName is lookupDecls for a name as it is written in an expression.
+func (r *Resolver) LookupName(in *Scope, n *ir.Name) ([]index.Found, *Type) {
+	if n.Global && len(n.Scope) == 0 {
+		in = &Scope{At: index.Found{Decl: outermost, Unit: in.At.Unit}}
+	}
+	return r.LookupDecls(in, n.Scope, n.Name)
+}
+
+// ClassOf returns the class of a member function, with its template arguments unknown, or nil.
+func (r *Resolver) ClassOf(f index.Found) *Type {
+	var best *index.Decl
+	for _, d := range f.Unit.Lookup(f.ClassName()) {
+		if d.Kind == skeleton.Class && (best == nil || d == f.Class || f.Class == nil && slices.Equal(d.Scope, f.Scope[:len(f.Scope)-1]) && len(d.Specialization) == 0) {
+			best = d
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return r.instantiate([]index.Found{{Decl: best, Unit: f.Unit}}, nil, unknownArguments(best.Template))
+}
+
+// OverridesVirtual reports whether a base of t declares the method as virtual.
+func (r *Resolver) OverridesVirtual(t *Type, id name.ID) bool {
+	return t != nil && slices.ContainsFunc(r.BasesOf(t), func(base *Type) bool {
+		found, _ := r.Member(base, id)
+		return len(found) > 0 && found[0].Has(skeleton.Virtual)
+	})
+}
+
+// Overriders returns the classes of the project that derive from t and declare the method again.
+func (r *Resolver) Overriders(t *Type, id name.ID) []*Type {
+	key := memberKey{t.Class, id}
+	found, ok := r.shared.overrides.Get(key)
+	if ok {
+		return found
+	}
+	seen := map[index.Place]bool{t.Class.Place(): true}
+	for queue := []index.Found{t.Class.Found}; len(queue) > 0; queue = queue[1:] {
+		for _, sub := range queue[0].Unit.Subclasses(queue[0].Decl) {
+			if seen[sub.Place()] {
+				continue
+			}
+			seen[sub.Place()], queue = true, append(queue, sub)
+			if len(sub.MembersNamed(id)) == 0 {
+				continue
+			}
+			if derived := r.instantiate([]index.Found{sub}, nil, nil); derived != nil {
+				found = append(found, derived)
+			}
+		}
+	}
+	return r.shared.overrides.Put(key, found)
+}
