@@ -71,6 +71,13 @@ func (state *snapshot) diagnostic(f finding.Finding) protocol.Diagnostic {
 	return d
 }
 
+func skipDiagnostic(skip finding.Skip) protocol.Diagnostic {
+	line := protocol.Range{Start: protocol.Position{Line: uint32(skip.Line - 1)}, End: protocol.Position{Line: uint32(skip.Line)}}
+	return protocol.Diagnostic{
+		Range: line, Severity: protocol.DiagnosticSeverityInformation, Message: protocol.String("skipped: " + skip.Reason), Source: protocol.NewOptional(toolName),
+	}
+}
+
 func (state *snapshot) action(f *finding.Finding, fix *finding.Fix) *protocol.CodeAction {
 	changes := map[uri.URI][]protocol.TextEdit{}
 	for _, edit := range fix.Edits {

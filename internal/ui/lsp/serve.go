@@ -31,7 +31,7 @@ func Serve(in io.Reader, out io.Writer, options lint.Options) error {
 	publisher.Go(func() { s.publishAfterEdits(ctx) })
 
 	// Messages are handled in the order of the wire, so that edits cannot overtake each other.
-	conn.Go(ctx, s.surviving(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
+	conn.Go(ctx, s.surviving(s.inSession(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	select {
 	case <-s.exit:
 	case <-conn.Done():
@@ -43,6 +43,29 @@ func Serve(in io.Reader, out io.Writer, options lint.Options) error {
 		return errNoShutdown
 	}
 	return nil
+}
+
+// inSession refuses requests before initialize and after shutdown, and drops notifications there, as the protocol demands.
+func (s *server) inSession(handle jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		var refusal error
+		switch initializes := request.Method() == protocol.MethodInitialize; {
+		case request.Method() == protocol.MethodExit:
+		case s.shutDown.Load():
+			refusal = jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has been shut down")
+		case initializes && s.initialized.Load():
+			refusal = jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is already initialized")
+		case !initializes && !s.initialized.Load():
+			refusal = jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
+		}
+		switch {
+		case refusal == nil:
+			return handle(ctx, request)
+		case request.IsCall():
+			return nil, refusal
+		}
+		return nil, nil
+	}
 }
 
 // surviving keeps one bad message from ending the connection, as an error from a notification would.

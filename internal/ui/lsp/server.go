@@ -17,12 +17,13 @@ const toolName = "cudalint"
 // server keeps the editor's documents in step, and tells it what was found in them.
 type server struct {
 	protocol.UnimplementedServer
-	client    protocol.Client
-	workspace *workspace
-	edited    chan struct{}
-	exit      chan struct{}
-	exitOnce  sync.Once
-	shutDown  atomic.Bool
+	client      protocol.Client
+	workspace   *workspace
+	edited      chan struct{}
+	exit        chan struct{}
+	exitOnce    sync.Once
+	initialized atomic.Bool
+	shutDown    atomic.Bool
 
 	// Only the goroutine that publishes uses these.
 	shown    []document
@@ -30,6 +31,7 @@ type server struct {
 }
 
 func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.initialized.Store(true)
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: toolName, Version: protocol.NewOptional(version.String())},
 		Capabilities: protocol.ServerCapabilities{
@@ -104,6 +106,9 @@ func (s *server) publish(ctx context.Context) {
 		params := &protocol.PublishDiagnosticsParams{URI: d.uri, Version: protocol.NewOptional(d.version), Diagnostics: []protocol.Diagnostic{}}
 		for _, f := range state.findings[d.path] {
 			params.Diagnostics = append(params.Diagnostics, state.diagnostic(f.Finding))
+		}
+		for _, skip := range state.skips[d.path] {
+			params.Diagnostics = append(params.Diagnostics, skipDiagnostic(skip))
 		}
 		_ = s.client.PublishDiagnostics(ctx, params)
 	}

@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -39,16 +41,23 @@ type workspace struct {
 	pending   changes
 
 	analysing sync.Mutex
-	plan      *lint.Plan
-	engines   map[string]*engine.Project // by root
+	projects  map[string]*project // by root
 	latest    *snapshot
+}
+
+// project is what is kept between edits for the documents of one root. Each has its own, so that
+// bad settings or a fault in one leave the others' findings in place.
+type project struct {
+	plan   *lint.Plan
+	engine *engine.Project // nil if the documents are all excluded
 }
 
 // snapshot is what was found in one version of the documents.
 type snapshot struct {
 	documents []document
-	findings  map[string][]fixable // by path
-	problems  []string             // bad settings, and what was skipped
+	findings  map[string][]fixable      // by path
+	skips     map[string][]finding.Skip // those at a line of a document, by path
+	problems  []string                  // bad settings, and the other skips
 }
 
 // fixable is a finding whose fix is looked for only when the user asks.
@@ -61,7 +70,7 @@ func newWorkspace(options lint.Options) *workspace {
 	options.NoFixes = true
 	return &workspace{
 		options: options, documents: map[uri.URI]document{}, pending: changes{texts: map[string][]byte{}},
-		engines: map[string]*engine.Project{}, latest: &snapshot{},
+		latest: &snapshot{},
 	}
 }
 
@@ -101,78 +110,83 @@ func (w *workspace) takeChanges() ([]document, changes) {
 }
 
 // analyse brings the findings up to date. After an edit, only the edited files are parsed again.
-func (w *workspace) analyse() (state *snapshot) {
+func (w *workspace) analyse() *snapshot {
 	w.analysing.Lock()
 	defer w.analysing.Unlock()
 	documents, changed := w.takeChanges()
 	if len(changed.texts) == 0 && !changed.reloaded {
 		return w.latest
 	}
-	state = &snapshot{documents: documents, findings: map[string][]fixable{}}
-	w.latest = state
-	defer func() {
-		if fault := recover(); fault != nil {
-			w.plan, state.problems = nil, append(state.problems, fmt.Sprint("internal fault: ", fault))
-			clear(w.engines)
+	state := &snapshot{documents: documents, findings: map[string][]fixable{}, skips: map[string][]finding.Skip{}}
+	options, byRoot := w.options, map[string][]string{}
+	options.Overlay = map[string][]byte{}
+	for _, d := range documents {
+		root := cmp.Or(discover.Root(filepath.Dir(d.path)), filepath.Dir(d.path))
+		options.Overlay[d.path], byRoot[root] = d.text, append(byRoot[root], d.path)
+	}
+	old := w.projects
+	w.projects, w.latest = map[string]*project{}, state
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		options.Paths = byRoot[root]
+		p := cmp.Or(old[root], &project{})
+		if err := p.analyse(options, changed, state); err != nil {
+			state.problems = append(state.problems, err.Error())
+		} else {
+			w.projects[root] = p
 		}
-	}()
-	if err := w.update(documents, changed); err != nil {
-		state.problems = []string{err.Error()}
-	} else if w.plan != nil {
-		w.lint(state)
 	}
 	return state
 }
 
-// update leaves an engine with the documents' text for each project of the plan, and no other.
-func (w *workspace) update(documents []document, changed changes) (err error) {
-	options, old := w.options, w.engines
-	options.Paths, options.Overlay, w.engines = nil, map[string][]byte{}, map[string]*engine.Project{}
-	for _, d := range documents {
-		options.Paths, options.Overlay[d.path] = append(options.Paths, d.path), d.text
-	}
-	if len(documents) == 0 {
-		w.plan = nil
-		return nil
-	}
-	if w.plan == nil || changed.reopened || changed.reloaded {
-		if w.plan, err = lint.Resolve(options); err != nil {
+// analyse adds the findings of the options' paths to a snapshot. After an error the project is of no further use.
+func (p *project) analyse(options lint.Options, changed changes, state *snapshot) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal fault: %v", fault)
+		}
+	}()
+	if p.plan == nil || changed.reopened || changed.reloaded {
+		if p.plan, err = lint.Resolve(options); err != nil {
 			return err
 		}
 	}
-	for _, p := range w.plan.Projects {
-		root, edits := p.Engine.Root, maps.Clone(changed.texts)
-		p.Engine.Overlay = options.Overlay
-		maps.DeleteFunc(edits, func(path string, _ []byte) bool {
-			_, listed := slices.BinarySearch(p.Engine.Files, path)
-			return !listed && !discover.Under(root, path)
-		})
-		switch {
-		case old[root] == nil || changed.reloaded:
-			w.engines[root] = engine.Open(p.Engine)
-		case len(edits) > 0:
-			w.engines[root] = old[root].Edited(edits)
-		default:
-			w.engines[root] = old[root]
+	if len(p.plan.Projects) == 0 {
+		p.engine = nil // it would miss the edits from here on
+	}
+	var fixer *engine.Fixer
+	result := p.plan.Lint(func(planned *lint.Project) engine.Result {
+		planned.Engine.Overlay = options.Overlay
+		p.update(planned.Engine, changed)
+		found := p.engine.Lint(planned.Targets)
+		fixer = found.Fixer
+		return found
+	})
+	for _, f := range result.Findings {
+		path := f.At.Span.File.Path
+		state.findings[path] = append(state.findings[path], fixable{f.Finding, fixer})
+	}
+	for _, skip := range result.Skips {
+		// A comment is unclosed for as long as it is being typed, which deserves no message.
+		if _, open := options.Overlay[skip.Path]; open && skip.Line > 0 && !skip.Fault {
+			state.skips[skip.Path] = append(state.skips[skip.Path], skip)
+		} else {
+			state.problems = append(state.problems, discover.Relative(result.Dir, skip.Path)+": "+skip.Reason)
 		}
 	}
 	return nil
 }
 
-func (w *workspace) lint(state *snapshot) {
-	fixers := map[string]*engine.Fixer{}
-	result := w.plan.Lint(func(p *lint.Project) engine.Result {
-		found := w.engines[p.Engine.Root].Lint(p.Targets)
-		for _, path := range p.Targets {
-			fixers[path] = found.Fixer
-		}
-		return found
+// update leaves the engine with the documents' text.
+func (p *project) update(options engine.Options, changed changes) {
+	edits := maps.Clone(changed.texts)
+	maps.DeleteFunc(edits, func(path string, _ []byte) bool {
+		_, listed := slices.BinarySearch(options.Files, path)
+		return !listed && !discover.Under(options.Root, path)
 	})
-	for _, f := range result.Findings {
-		path := f.At.Span.File.Path
-		state.findings[path] = append(state.findings[path], fixable{f.Finding, fixers[path]})
-	}
-	for _, skip := range result.Skips {
-		state.problems = append(state.problems, discover.Relative(result.Dir, skip.Path)+": "+skip.Reason)
+	switch {
+	case p.engine == nil || changed.reloaded:
+		p.engine = engine.Open(options)
+	case len(edits) > 0:
+		p.engine = p.engine.Edited(edits)
 	}
 }

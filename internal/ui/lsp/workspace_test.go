@@ -68,3 +68,26 @@ func TestBadSettingsAreShownUntilMended(t *testing.T) {
 		t.Errorf("got %q", w.analyse().problems)
 	}
 }
+
+func TestBadSettingsLeaveOtherProjectsAlone(t *testing.T) {
+	dir := testtool.Project(t, testtool.Files{"good/.git": "", "bad/.cudalint.toml": "loudness = 1\n", "worse/.cudalint.toml": "baseline = 'gone.json'\n"})
+	w, path := newWorkspace(lint.Options{Dir: dir}), filepath.Join(dir, "good", "a.cu")
+	w.set(uri.File(path), 1, hasty+reader)
+	w.set(uri.File(filepath.Join(dir, "bad", "a.cu")), 1, "")
+	w.set(uri.File(filepath.Join(dir, "worse", "a.cu")), 1, "")
+	for version := range int32(2) {
+		if state := w.analyse(); len(state.findings[path]) != 1 || len(state.problems) != 2 {
+			t.Errorf("%d findings, with the problems %q", len(state.findings[path]), state.problems)
+		}
+		w.set(uri.File(path), version+2, hasty+reader+"\n")
+	}
+}
+
+func TestCommentBeingTypedIsMarkedAndNotAnnounced(t *testing.T) {
+	dir := testtool.Project(t, nil)
+	w, path := newWorkspace(lint.Options{Dir: dir}), filepath.Join(dir, "a.cu")
+	w.set(uri.File(path), 1, waiting+"/* to do\n"+hasty)
+	if state := w.analyse(); len(state.skips[path]) != 1 || skipDiagnostic(state.skips[path][0]).Range.Start.Line != 4 || state.problems != nil {
+		t.Errorf("got %+v and %q", state.skips, state.problems)
+	}
+}
