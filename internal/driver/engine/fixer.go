@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/parallel"
-	"github.com/cudalint/cudalint/internal/cxx/index"
-	"github.com/cudalint/cudalint/internal/fix/patch"
 	"github.com/cudalint/cudalint/internal/fix/propose"
+	"github.com/cudalint/cudalint/internal/fix/verify"
 	"github.com/cudalint/cudalint/rules"
 )
 
@@ -19,7 +19,7 @@ type Effort uint8
 const (
 	Affordable Effort = iota // as many as cost little next to the run, the most serious first
 	Exhaustive               // every one; each fix is checked by itself
-	Combinable               // as many as can be applied together; the rest wait for the next run
+	combinable               // as many as can be applied together
 )
 
 // An Affordable search may take a share of the run's steps, and enough besides for a small project.
@@ -33,14 +33,20 @@ const (
 // Fixer finds checked fixes for the findings of one run. A fix edits only the run's targets.
 type Fixer struct{ run *lintRun }
 
-// attempt is the search for one finding's fix.
+// attempt is the search for one finding's fix. Its Fix is the best so far.
 type attempt struct {
 	*finding.Finding
-	key        rules.Key
-	level      finding.Level // as the rule gave it, whatever the configuration made of it
-	source     *rootResult   // nil for a finding that needs no graph
-	candidates []finding.Fix // those still to try
-	roots      []*rootResult // those that run the code which the first candidate edits
+	key    rules.Key
+	level  finding.Level // as the rule gave it, whatever the configuration made of it
+	source *rootResult   // nil for a finding that needs no graph
+	race   *verify.Race  // nil unless a fix is to order two operations
+	event  string        // the one that a fix is to record
+
+	candidates []finding.Fix  // those still to try
+	time       overlap.Micros // of the race's work with Fix
+	company    int            // the most fixes that its next may be checked among
+	alone      bool           // Fix was checked by itself
+	waiting    bool           // another's fix seems to mend it too
 }
 
 // search is one call of Fix.
@@ -48,27 +54,33 @@ type search struct {
 	*lintRun
 	effort    Effort
 	allowance int
-	files     propose.Files
 	before    map[*rootResult]*verdict
 	runners   map[string][]runner // by path
 	left      []*finding.Finding
 }
 
-// runner is a root and a function that it runs.
-type runner struct {
-	root     *rootResult
-	function *index.Decl
-}
-
-// Fix gives each finding the narrowest fix that passes its check, if one does.
+// Fix gives each finding a fix that passes its check, if one does: for a race, the one that costs the least overlap.
 // It returns the findings for which the effort did not reach, and any internal fault, which costs only fixes.
 func (f *Fixer) Fix(findings []*finding.Finding, effort Effort) (left []*finding.Finding, faults []finding.Skip) {
+	return f.search(findings, effort, func(string) bool { return true })
+}
+
+// Combine is Fix for as many fixes as can be applied together, to the files that are editable. The findings that it
+// returns may have a fix once those are applied.
+func (f *Fixer) Combine(findings []*finding.Finding, editable func(path string) bool) (left []*finding.Finding, faults []finding.Skip) {
+	return f.search(findings, combinable, editable)
+}
+
+func (f *Fixer) search(findings []*finding.Finding, effort Effort, editable func(string) bool) (left []*finding.Finding, faults []finding.Skip) {
 	if f == nil {
 		return nil, nil
 	}
 	defer func() {
 		if fault := recover(); fault != nil {
 			faults = []finding.Skip{{Path: f.run.options.Root, Reason: "internal fault while checking fixes: " + describeFault(fault), Fault: true}}
+			for _, f := range findings {
+				f.Fix = nil // they have not been checked together
+			}
 		}
 	}()
 	s := &search{lintRun: f.run, effort: effort, allowance: affordableSteps, before: map[*rootResult]*verdict{}}
@@ -77,18 +89,15 @@ func (f *Fixer) Fix(findings []*finding.Finding, effort Effort) (left []*finding
 	}
 	attempts := s.attempts(findings)
 	s.propose(attempts)
-	accepted := newRound()
-	for len(attempts) > 0 {
-		var r *round
-		r, attempts = s.nextRound(attempts, accepted)
-		for i, passed := range s.check(r) {
-			if a := r.attempts[i]; !passed {
-				a.candidates = a.candidates[1:]
-			} else if a.Fix = &a.candidates[0]; effort == Combinable {
-				accepted.add(a)
-			}
-		}
-		attempts = slices.DeleteFunc(attempts, func(a *attempt) bool { return a.Fix != nil })
+	forbidden := func(e finding.Edit) bool { return !s.targets[e.Span.File.Path] || !editable(e.Span.File.Path) }
+	for _, a := range attempts {
+		a.candidates = slices.DeleteFunc(a.candidates, func(c finding.Fix) bool { return slices.ContainsFunc(c.Edits, forbidden) })
+	}
+	attempts = slices.DeleteFunc(attempts, func(a *attempt) bool { return len(a.candidates) == 0 })
+	if effort == combinable {
+		s.combine(attempts)
+	} else {
+		s.choose(attempts)
 	}
 	return s.left, nil
 }
@@ -123,11 +132,14 @@ func (s *search) attempts(findings []*finding.Finding) []*attempt {
 	for _, f := range slices.SortedStableFunc(slices.Values(findings), func(a, b *finding.Finding) int { return cmp.Compare(b.Level, a.Level) }) {
 		at := rules.Key{Rule: f.Rule, Site: f.At.Span}
 		a := sources[at]
-		a.Finding, f.Fix = f, nil
+		a.Finding, f.Fix, a.company = f, nil, 1
+		if s.effort == combinable {
+			a.company = len(findings)
+		}
 		switch rename := propose.Rename(f); {
 		case rename != nil:
 			a.key, a.candidates = at, []finding.Fix{*rename}
-		case a.source == nil || !propose.Handles(f.Rule):
+		case a.source == nil || propose.FamilyOf(f.Rule) == propose.None:
 			continue
 		case !charged[a.source] && !s.afford(2*cost(a.source)): // half is held back for a check
 			s.left = append(s.left, f)
@@ -153,117 +165,98 @@ func (s *search) propose(attempts []*attempt) {
 		}
 		bySource[a.source] = append(bySource[a.source], a)
 	}
-	verdicts := make([]*verdict, len(sources))
+	verdicts, texts := make([]*verdict, len(sources)), &propose.Texts{Project: s.index}
 	parallel.Each(sources, func(i int, root *rootResult) {
 		v, g, reports := s.examine(root.root, root.mode)
-		verdicts[i] = v
+		if verdicts[i] = v; g == nil {
+			return
+		}
+		byPlace := map[[2]rules.Key]*rules.Report{}
+		for n, r := range slices.Backward(reports) {
+			byPlace[[2]rules.Key{r.Key, {Site: r.At.Span}}] = &reports[n]
+		}
+		var found []*attempt
+		var asked []*rules.Report
 		for _, a := range bySource[root] {
-			if n := slices.IndexFunc(reports, func(r rules.Report) bool { return r.Key == a.key && r.At.Span == a.At.Span }); n >= 0 {
-				a.candidates = propose.Propose(&s.files, root.root.Unit, g, &reports[n])
+			if r := byPlace[[2]rules.Key{a.key, {Site: a.At.Span}}]; r != nil {
+				found, asked = append(found, a), append(asked, r)
+			}
+		}
+		raceOf := verify.Races(g, s.options.Model)
+		for n, candidates := range propose.Propose(texts, root.root.Unit, s.options.Model, g, asked) {
+			found[n].candidates = candidates
+			if r := asked[n]; len(candidates) > 0 && propose.FamilyOf(r.Rule) == propose.Orders && len(r.Ops) > 1 {
+				found[n].race = raceOf(r.Ops[1], r.Ops[0])
+			} else if propose.FamilyOf(r.Rule) == propose.Records {
+				found[n].event = r.Ops[0].Event.String()
 			}
 		}
 	})
 	for i, root := range sources {
 		s.before[root] = verdicts[i]
 	}
-	for _, a := range attempts {
-		a.candidates = slices.DeleteFunc(a.candidates, func(c finding.Fix) bool {
-			return slices.ContainsFunc(c.Edits, func(e finding.Edit) bool { return !s.targets[e.Span.File.Path] })
-		})
-	}
 }
 
-// concerned returns the roots that run the code which an attempt's first candidate edits.
-func (s *search) concerned(a *attempt) []*rootResult {
-	if a.source == nil {
-		return nil
-	}
-	if s.runners == nil {
-		s.runners = map[string][]runner{}
-		for _, root := range s.roots {
-			for _, d := range root.followed {
-				s.runners[d.File.Path] = append(s.runners[d.File.Path], runner{root, d})
-			}
+// choose tries the attempts' candidates, round by round, until each has its best or none.
+func (s *search) choose(attempts []*attempt) {
+	for attempts = slices.Clone(attempts); ; {
+		attempts = slices.DeleteFunc(attempts, func(a *attempt) bool { return len(a.candidates) == 0 || a.waiting })
+		if len(attempts) == 0 {
+			return
+		}
+		r := s.nextRound(attempts)
+		for i, o := range s.check(r) {
+			s.learn(r.entries[i], o)
 		}
 	}
-	roots := []*rootResult{a.source}
-	for _, edit := range a.candidates[0].Edits {
-		for _, r := range s.runners[edit.Span.File.Path] {
-			if r.function.Span().Contains(edit.Span) && !slices.Contains(roots, r.root) {
-				roots = append(roots, r.root)
-			}
-		}
-	}
-	return roots
 }
 
-// round is candidates that cannot affect each other, so that one edited project serves to check them all.
-type round struct {
-	attempts []*attempt
-	edits    patch.Edits
-	roots    map[*rootResult]bool
-}
-
-func newRound() *round { return &round{edits: patch.Edits{}, roots: map[*rootResult]bool{}} }
-
-func (r *round) admits(a *attempt) bool {
-	return !slices.ContainsFunc(a.roots, func(root *rootResult) bool { return r.roots[root] }) && !r.edits.Touches(a.candidates[0].Edits)
-}
-
-func (r *round) add(a *attempt) {
-	r.attempts = append(r.attempts, a)
-	r.edits.Add(a.candidates[0].Edits)
-	for _, root := range a.roots {
-		r.roots[root] = true
-	}
-}
-
-// nextRound chooses what to check next, and returns the attempts that go on, those in the round among them.
-func (s *search) nextRound(attempts []*attempt, accepted *round) (r *round, open []*attempt) {
-	r = newRound()
-	relink := relinkSteps * s.index.Size()
+// nextRound chooses what to check next. Where the effort is bounded, a first fix for each finding comes before a better one for any.
+func (s *search) nextRound(attempts []*attempt) *round {
+	r, relink := newRound(), relinkSteps*s.index.Size()
+	unfixed := func(a *attempt) bool { return a.Fix == nil }
+	firstOnly := s.effort == Affordable && slices.ContainsFunc(attempts, unfixed)
 	for _, a := range attempts {
-		if len(a.candidates) == 0 {
+		if firstOnly && !unfixed(a) {
 			continue
 		}
-		a.roots = s.concerned(a)
-		unexamined := slices.DeleteFunc(slices.Clone(a.roots), func(root *rootResult) bool { return s.before[root] != nil })
-		switch {
-		case accepted.admits(a) && !r.admits(a):
-			open = append(open, a)
-		case accepted.admits(a) && s.afford(relink+cost(a.roots...)+cost(unexamined...)):
-			r.add(a)
-			open, relink = append(open, a), 0
-		default:
+		e := s.entry(a, &a.candidates[0])
+		if !r.admits(e) {
+			continue
+		}
+		unexamined := slices.DeleteFunc(slices.Clone(e.roots), func(root *rootResult) bool { return s.before[root] != nil })
+		if s.afford(relink + cost(e.roots...) + cost(unexamined...)) {
+			r.add(e)
+			relink = 0
+		} else if a.candidates = nil; unfixed(a) {
 			s.left = append(s.left, a.Finding)
 		}
 	}
-	return r, open
+	return r
 }
 
-// check analyses the edited text, and says which of the round's candidates passed.
-func (s *search) check(r *round) []bool {
-	passed := make([]bool, len(r.attempts))
-	contents, err := r.edits.Apply()
-	if err != nil || len(r.attempts) == 0 {
-		return passed // text that its file's encoding cannot hold is no fix
+// worthwhile is the share of a race's time that an edit must save, to be taken in place of one that reads better.
+const worthwhile = 0.03
+
+// learn takes in how a candidate fared.
+func (s *search) learn(e *entry, o outcome) {
+	a := e.attempt
+	saves := func(time overlap.Micros) bool {
+		return a.time-time > max(worthwhile*a.time, s.options.Model.Device().Calls.LaunchAndWait)
 	}
-	t := trial{s.Edited(contents), r.edits}
-	before := make([][]*verdict, len(r.attempts))
-	parallel.Each(r.attempts, func(i int, a *attempt) {
-		for _, root := range a.roots {
-			v := s.before[root]
-			if v == nil {
-				v, _, _ = s.examine(root.root, root.mode)
-			}
-			before[i] = append(before[i], v)
+	switch o.result {
+	case inBadCompany:
+		a.company = e.batch.size / 2
+	case needless:
+		a.waiting = true
+	case failed:
+		a.candidates = a.candidates[1:]
+	case passed:
+		if a.candidates = a.candidates[1:]; a.Fix == nil || o.timed && saves(o.time) {
+			a.Fix, a.time, a.alone = e.fix, o.time, e.batch.size == 1
 		}
-		passed[i] = t.passes(a.key, a.level, a.roots, before[i])
-	})
-	for i, a := range r.attempts {
-		for n, root := range a.roots {
-			s.before[root] = before[i][n]
+		if a.race == nil || !saves(a.race.Racing) {
+			a.candidates = nil
 		}
 	}
-	return passed
 }

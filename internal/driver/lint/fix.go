@@ -1,12 +1,16 @@
 package lint
 
 import (
+	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/limit"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/fix/patch"
 )
@@ -14,23 +18,43 @@ import (
 // mostRounds ends the fixing of a project whose fixes undo each other, which their checks should rule out.
 const mostRounds = 1000
 
+var errOutside = errors.New("outside the given paths, behind a symbolic link")
+
 // Fixed is the outcome of fixing in memory.
 type Fixed struct {
 	Changes   patch.Changes
 	Count     int
-	Remaining *Result // the findings of the fixed text
+	Remaining *Result          // the findings of the fixed text
+	Refused   map[string]error // by path, why a file that might have been fixed was not
 }
 
 // Fix applies the fixes of the findings that a run would show, until none has one. It writes nothing.
-func Fix(options Options) (*Fixed, error) {
+// It leaves out the files that are not under the given paths, and those for which writable returns an error.
+func Fix(options Options, writable func(path string) error) (*Fixed, error) {
 	options.NoFixes = true
 	plan, err := Resolve(options)
 	if err != nil {
 		return nil, err
 	}
-	fixed, last := &Fixed{Changes: patch.Changes{}}, map[*Project]engine.Result{}
+	fixed, last := &Fixed{Changes: patch.Changes{}, Refused: map[string]error{}}, map[*Project]engine.Result{}
+	given := map[string]bool{options.Dir: len(options.Paths) == 0}
+	for _, path := range options.Paths {
+		given[discover.Resolve(discover.Absolute(options.Dir, path))] = true
+	}
+	editable := func(path string) bool {
+		above := path
+		for !given[above] && above != filepath.Dir(above) {
+			above = filepath.Dir(above)
+		}
+		if !given[above] {
+			fixed.Refused[path] = errOutside
+		} else if err := writable(path); err != nil {
+			fixed.Refused[path] = savedfile.Cause(err)
+		}
+		return fixed.Refused[path] == nil
+	}
 	for _, p := range plan.Projects {
-		if last[p], err = fixed.mend(p); err != nil {
+		if last[p], err = fixed.mend(p, editable); err != nil {
 			return nil, err
 		}
 	}
@@ -38,9 +62,9 @@ func Fix(options Options) (*Fixed, error) {
 	return fixed, nil
 }
 
-// mend fixes a project in rounds, and returns what is found after the last. Each fix is checked against
-// the text that the earlier ones left. Between the first round and the last, only unsettled files are analysed.
-func (f *Fixed) mend(p *Project) (engine.Result, error) {
+// mend fixes a project in rounds, and returns what is found after the last. A round's fixes are checked together, against
+// the text that the earlier rounds left. Between the first round and the last, only unsettled files are analysed.
+func (f *Fixed) mend(p *Project, editable func(path string) bool) (engine.Result, error) {
 	opened, part := engine.Open(p.Engine), *p
 	p.Engine.Overlay = maps.Clone(p.Engine.Overlay)
 	part.Engine = p.Engine
@@ -49,7 +73,7 @@ func (f *Fixed) mend(p *Project) (engine.Result, error) {
 		shown := &Result{Accepted: baseline.Baseline{}}
 		newTally(shown).add(&part, found)
 		findings := shown.from(0)
-		unsettled, faults := found.Fixer.Fix(findings, engine.Combinable)
+		unsettled, faults := found.Fixer.Combine(findings, editable)
 		edits := patch.Edits{}
 		found.Skips = append(found.Skips, faults...)
 		for _, finding := range findings {

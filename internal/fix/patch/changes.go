@@ -3,6 +3,7 @@ package patch
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -16,8 +17,8 @@ import (
 )
 
 var (
-	errChanged = errors.New("changed since it was read, so no file was fixed")
-	errLossy   = errors.New("has bytes that are not valid in its encoding and would be lost, so no file was fixed")
+	errChanged = errors.New("changed since it was read")
+	errLossy   = errors.New("has bytes that are not valid in its encoding and would be lost")
 )
 
 // Change is one file as it was analysed, and the contents that it should have.
@@ -53,27 +54,45 @@ func (c Changes) Diff(dir string) string {
 			fixed, _ = source.Decode(fixed)
 		}
 		name := filepath.ToSlash(discover.Relative(dir, path))
-		diff.WriteString(udiff.Unified("a/"+name, "b/"+name, string(old), string(fixed)))
+		diff.WriteString(udiff.Unified(header("a/"+name), header("b/"+name), string(old), string(fixed)))
 	}
 	return diff.String()
 }
 
-// Save replaces each file atomically. A fix may rest on any of them, so if one has changed, none is written.
-func (c Changes) Save() error {
-	paths := slices.Sorted(maps.Keys(c))
-	var refusals []error
-	for _, path := range paths {
-		refusals = append(refusals, c[path].verify())
+// header writes a path as git does, so that both git and patch find where it ends.
+func header(path string) string {
+	if !strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == 0x7f || r == '"' || r == '\\' }) && !strings.HasSuffix(path, " ") {
+		if strings.Contains(path, " ") {
+			path += "\t"
+		}
+		return path
 	}
-	if err := errors.Join(refusals...); err != nil {
-		return err
-	}
-	for _, path := range paths {
-		if err := savedfile.Replace(path, c[path].Fixed); err != nil {
-			return err
+	quoted := `"`
+	for _, c := range []byte(path) {
+		switch {
+		case c == '"' || c == '\\':
+			quoted += `\` + string(c)
+		case c < ' ' || c >= 0x7f:
+			quoted += fmt.Sprintf(`\%03o`, c)
+		default:
+			quoted += string(c)
 		}
 	}
-	return nil
+	return quoted + `"`
+}
+
+// Save replaces the files, and returns those that it changed, also after an error.
+// A fix may rest on any of them, so if one has changed since it was read, none is written.
+func (c Changes) Save() (changed []string, err error) {
+	contents := map[string][]byte{}
+	var refusals []error
+	for _, path := range slices.Sorted(maps.Keys(c)) {
+		contents[path], refusals = c[path].Fixed, append(refusals, c[path].verify())
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return nil, err
+	}
+	return savedfile.ReplaceAll(contents)
 }
 
 func (c Change) verify() error {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
@@ -40,7 +41,8 @@ func TestSaveKeepsEncodingAndMode(t *testing.T) {
 		saved, want := []byte(testtool.Saved(t, encoding, text)), []byte(testtool.Saved(t, encoding, "w;"+text))
 		changes := Changes{}
 		path := prefixed(t, changes, saved)
-		testtool.Must(t, changes.Save())
+		_, err := changes.Save()
+		testtool.Must(t, err)
 		info, err := os.Stat(path)
 		testtool.Must(t, err)
 		if got := read(t, path); !bytes.Equal(got, want) || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
@@ -53,7 +55,7 @@ func TestSaveWritesNothingIfAFileChanged(t *testing.T) {
 	changes := Changes{}
 	untouched, edited := prefixed(t, changes, []byte("x;")), prefixed(t, changes, []byte("y;"))
 	testtool.Must(t, os.WriteFile(edited, []byte("z;"), 0o600))
-	if err := changes.Save(); !errors.Is(err, errChanged) || string(read(t, untouched)) != "x;" || string(read(t, edited)) != "z;" {
+	if _, err := changes.Save(); !errors.Is(err, errChanged) || string(read(t, untouched)) != "x;" || string(read(t, edited)) != "z;" {
 		t.Errorf("got %v, with %q and %q", err, read(t, untouched), read(t, edited))
 	}
 }
@@ -61,7 +63,21 @@ func TestSaveWritesNothingIfAFileChanged(t *testing.T) {
 func TestSaveRefusesToLoseBytes(t *testing.T) {
 	changes := Changes{}
 	prefixed(t, changes, []byte("\xff\xfex\x00\x00\xd8;\x00")) // half a surrogate pair
-	if err := changes.Save(); !errors.Is(err, errLossy) {
+	if _, err := changes.Save(); !errors.Is(err, errLossy) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestDiffNamesAFileSoThatItsEndIsFound(t *testing.T) {
+	for name, want := range map[string]string{
+		"a.cu": "--- a/a.cu\n", "é.cu": "--- a/é.cu\n", "My Code/a.cu": "--- a/My Code/a.cu\t\n",
+		"a\tb.cu": `--- "a/a\011b.cu"` + "\n", `"a".cu`: `--- "a/\"a\".cu"` + "\n",
+	} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, name)
+		changes := Changes{path: {source.NewFile(path, []byte("x;\n")), []byte("y;\n")}}
+		if diff := changes.Diff(dir); !strings.HasPrefix(diff, want) {
+			t.Errorf("got %q, want it to start with %q", diff, want)
+		}
 	}
 }

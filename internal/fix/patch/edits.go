@@ -4,9 +4,9 @@ package patch
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/base/source"
 )
 
 // Edits holds edits that do not overlap, by path and in order. Insertions at one place keep the order in which they came.
@@ -16,19 +16,20 @@ type Edits map[string][]finding.Edit
 func (e Edits) Add(edits []finding.Edit) {
 	for _, edit := range edits {
 		path := edit.Span.File.Path
-		e[path] = append(e[path], edit)
-		slices.SortStableFunc(e[path], func(a, b finding.Edit) int {
-			return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
-		})
+		e[path] = slices.Insert(e[path], sort.Search(len(e[path]), func(i int) bool { return compare(e[path][i], edit) > 0 }), edit)
 	}
+}
+
+func compare(a, b finding.Edit) int {
+	return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
 }
 
 // Touches reports whether any of the edits overlaps or adjoins one that has been added.
 func (e Edits) Touches(edits []finding.Edit) bool {
 	return slices.ContainsFunc(edits, func(a finding.Edit) bool {
-		return slices.ContainsFunc(e[a.Span.File.Path], func(b finding.Edit) bool {
-			return a.Span.Start <= b.Span.End && b.Span.Start <= a.Span.End
-		})
+		added := e[a.Span.File.Path]
+		next := sort.Search(len(added), func(i int) bool { return added[i].Span.End >= a.Span.Start })
+		return next < len(added) && added[next].Span.Start <= a.Span.End
 	})
 }
 
@@ -50,32 +51,4 @@ func (e Edits) Apply() (map[string][]byte, error) {
 		contents[path] = saved
 	}
 	return contents, nil
-}
-
-// Moved returns where the start of a span lies after the edits. Replaced text lies at the start of its replacement.
-func (e Edits) Moved(span source.Span) int32 {
-	var shift int32
-	for _, edit := range e[span.File.Path] {
-		if span.Start < edit.Span.End {
-			return min(span.Start, edit.Span.Start) + shift
-		}
-		shift += growth(edit)
-	}
-	return span.Start + shift
-}
-
-// Wrote reports whether a span of the edited text holds, or lies in, text that an edit wrote.
-func (e Edits) Wrote(span source.Span) bool {
-	var shift int32
-	for _, edit := range e[span.File.Path] {
-		if start := edit.Span.Start + shift; edit.Text != "" && span.Start < start+int32(len(edit.Text)) && start < span.End {
-			return true
-		}
-		shift += growth(edit)
-	}
-	return false
-}
-
-func growth(edit finding.Edit) int32 {
-	return int32(len(edit.Text)) - (edit.Span.End - edit.Span.Start)
 }

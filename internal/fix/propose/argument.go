@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
@@ -29,7 +30,7 @@ func (p *proposer) written(frame *graph.Frame, call *ir.Call) *rewrite.Call {
 func (p *proposer) correctKind(r *rules.Report) {
 	op := r.Ops[0]
 	unknown := slices.ContainsFunc(op.Accesses, func(a graph.Access) bool { return a.Memory == graph.UnknownMemory })
-	call, i := p.written(op.Frame, op.Call), argumentIndex(op, cudaapi.CopyKind)
+	call, i := p.written(op.Frame, op.Call), spell.Position(op, cudaapi.CopyKind)
 	if unknown || rules.AddressSlip(op) != nil || call == nil || i < 0 || i >= len(call.Args) || call.Args[i].Text() != "cudaMemcpy"+op.Stated.String() {
 		return
 	}
@@ -45,8 +46,8 @@ func (p *proposer) correctKind(r *rules.Report) {
 func (p *proposer) passStream(r *rules.Report) {
 	op := r.Ops[0]
 	frame, call := op.Frame, p.written(op.Frame, op.Call)
-	if call != nil && op.Choice == graph.InSharedSlot && len(call.Launch) == sharedSlot+1 {
-		stream := call.Launch[sharedSlot]
+	if call != nil && op.Choice == graph.InSharedSlot && len(call.Launch) == spell.SharedSlot+1 {
+		stream := call.Launch[spell.SharedSlot]
 		p.offer("pass the stream as the fourth launch parameter", replace(stream, "0, "+stream.Text()))
 		return
 	}
@@ -68,10 +69,10 @@ func (p *proposer) passStream(r *rules.Report) {
 func (p *proposer) addStreamArgument(op *graph.Op, call *rewrite.Call, meant *graph.Stream) {
 	frame := op.Frame
 	// Where a wrapper hands its parameter on, it is the wrapper's caller that leaves the stream out.
-	position, launch := argumentIndex(op, cudaapi.Stream), op.Call != nil && op.Call.Launch != nil
-	for x := argument(op, cudaapi.Stream); x != nil && frame.Call != nil && parameterIndex(frame.Code, x) >= 0; {
+	position, launch := spell.Position(op, cudaapi.Stream), op.Call != nil && op.Call.Launch != nil
+	for x := spell.Passed(op, cudaapi.Stream); x != nil && frame.Call != nil && spell.Parameter(frame.Code, x) >= 0; {
 		outer := frame.Call
-		position, launch, frame, x = parameterIndex(frame.Code, x), false, frame.Parent, nil
+		position, launch, frame, x = spell.Parameter(frame.Code, x), false, frame.Parent, nil
 		if call = p.written(frame, outer); position < len(outer.Args) {
 			x = outer.Args[position]
 		}
@@ -82,10 +83,10 @@ func (p *proposer) addStreamArgument(op *graph.Op, call *rewrite.Call, meant *gr
 	}
 	title := "queue it in `" + stream + "`"
 	switch {
-	case launch && len(call.Launch) == sharedSlot:
-		p.offer(title, appendTo(call.Launch[sharedSlot-1], ", 0, "+stream))
+	case launch && len(call.Launch) == spell.SharedSlot:
+		p.offer(title, appendTo(call.Launch[spell.SharedSlot-1], ", 0, "+stream))
 	case launch:
-		p.offer(title, setStream(call.Launch, streamSlot, stream))
+		p.offer(title, setStream(call.Launch, spell.StreamSlot, stream))
 	default:
 		p.offer(title, setStream(call.Args, position, stream))
 	}
@@ -102,7 +103,7 @@ func (p *proposer) spellMeant(meant *graph.Stream, op *graph.Op, frame *graph.Fr
 	case strings.HasSuffix(meant.Name, "::getCurrentCUDAStream()") && seesCurrentStream.Match(frame.Code.File.Text):
 		return meant.Name
 	}
-	return p.spellStream(meant, point{frame: frame, next: statement})
+	return spell.Stream(p.Graph, meant, point{frame: frame, next: statement}.place())
 }
 
 var nullStreams = []string{"0", "NULL", "nullptr"}
@@ -140,7 +141,7 @@ func (p *proposer) setHandleStream(op *graph.Op, meant *graph.Stream) {
 		return
 	}
 	at := point{frame: op.Frame, next: p.statementOf(op, op.Frame)}
-	handle := spellArgument(op, cudaapi.Handle, at)
+	handle := spell.Argument(op, cudaapi.Handle, at.place())
 	for end := len(op.Name); end > 0 && handle != ""; end-- {
 		setter := op.Name[:end] + "SetStream"
 		if rows := cudaapi.Lookup(setter); rows != nil && rows[0].Effect == cudaapi.SetStream {

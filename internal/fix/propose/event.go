@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
-	"github.com/cudalint/cudalint/internal/fix/rewrite"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/rules"
 )
 
@@ -43,7 +43,7 @@ func (p *proposer) waitForRecord(g gap, at point) {
 	if record == nil {
 		return
 	}
-	event, stream := eventOf(record, at), p.streamOf(g.later, at)
+	event, stream := spell.EventOf(record, at.place()), p.streamOf(g.later, at)
 	if event == "" || stream == "" {
 		return
 	}
@@ -62,26 +62,50 @@ func (p *proposer) waitForNewEvent(g gap, at point) {
 	if streams == nil || waiting == "" || slices.Contains(streams, waiting) {
 		return
 	}
-	event := newEventName(p.file(at.frame), streams[0])
-	calls := []string{"cudaEventCreateWithFlags(&" + event + ", cudaEventDisableTiming)"}
+	event := p.newEventName(at, streams[0])
+	calls := []string{createEvent(event)}
 	for _, stream := range streams {
 		calls = append(calls, record(event, stream), streamWait(waiting, event))
 	}
 	lines := append([]string{"cudaEvent_t " + event + ";"}, p.checked(at, append(calls, "cudaEventDestroy("+event+")")...)...)
 	title := "make " + describeStreams(waiting) + " wait for " + describeStreams(streams...) + " with an event"
 
-	// Recording at once keeps the stream's later work out of the wait.
+	if early, ok := p.recordEarly(g, at); ok {
+		p.offer(title, early.insert(lines[:throughRecord]...), at.insert(lines[throughRecord:]...))
+	} else {
+		p.offer(title, at.insert(lines...))
+	}
+}
+
+// throughRecord is how many lines declare, create and record an event.
+const throughRecord = 3
+
+func createEvent(event string) string {
+	return "cudaEventCreateWithFlags(&" + event + ", cudaEventDisableTiming)"
+}
+
+// recordEarly returns the place right after the work, if its stream goes on before a point. A record there keeps the rest out of a wait.
+func (p *proposer) recordEarly(g gap, at point) (point, bool) {
 	work := g.last()
 	queuesMore := slices.ContainsFunc(p.Ops[work.Index+1:g.later.Index], func(op *graph.Op) bool { return op.IsWork() && op.Stream == work.Stream })
-	if len(streams) == 1 && queuesMore && work.Frame.Within(at.frame) {
-		early, ok := p.pointAfter(work, at.frame)
-		if ok && at.next.InBlock() && early.next.Parent == at.next.Parent && early.offset() < at.offset() && p.streamOf(work, early) == streams[0] {
-			const throughRecord = 3
-			p.offer(title, early.insert(lines[:throughRecord]...), at.insert(lines[throughRecord:]...))
-			return
-		}
+	if len(g.work) > 1 || !queuesMore || !work.Frame.Within(at.frame) {
+		return point{}, false
 	}
-	p.offer(title, at.insert(lines...))
+	early, ok := p.pointAfter(work, at.frame)
+	return early, ok && at.next.InBlock() && early.next.Parent == at.next.Parent && early.offset() < at.offset() &&
+		p.streamOf(work, early) != "" && p.streamOf(work, early) == p.streamOf(work, at) && !p.file(at.frame).Varies(early.offset(), at.offset())
+}
+
+// holdHostForNewEvent lets the host go on while the stream does the rest of its work.
+func (p *proposer) holdHostForNewEvent(g gap, at point) {
+	early, ok := p.recordEarly(g, at)
+	if !ok {
+		return
+	}
+	stream := p.streamOf(g.last(), early)
+	event := p.newEventName(at, stream)
+	lines := append([]string{"cudaEvent_t " + event + ";"}, p.checked(early, createEvent(event), record(event, stream))...)
+	p.offer("wait for that work alone, with an event", early.insert(lines...), p.call(at, "cudaEventSynchronize("+event+")", "cudaEventDestroy("+event+")"))
 }
 
 var (
@@ -89,8 +113,8 @@ var (
 	camelCaseJoin = regexp.MustCompile(`[a-z][A-Z]`)
 )
 
-// newEventName names an event after the stream that records it.
-func newEventName(file *rewrite.File, stream string) string {
+// newEventName names an event after the stream that records it. No other finding's fix uses the name.
+func (p *proposer) newEventName(at point, stream string) string {
 	base := "work"
 	if match := lastWord.FindStringSubmatch(stream); match != nil && !strings.HasPrefix(stream, "cudaStream") {
 		base = strings.TrimSuffix(match[1], "_")
@@ -100,10 +124,17 @@ func newEventName(file *rewrite.File, stream string) string {
 	} else {
 		base += "_done"
 	}
+	taken := func(event string) bool {
+		if by, declared := p.declared[declaration{at.frame.Code, event}]; declared {
+			return by != p.report
+		}
+		return p.file(at.frame).Mentions(event)
+	}
 	event := base
-	for n := 2; file.Mentions(event); n++ {
+	for n := 2; taken(event); n++ {
 		event = base + strconv.Itoa(n)
 	}
+	p.declared[declaration{at.frame.Code, event}] = p.report
 	return event
 }
 
@@ -150,7 +181,7 @@ func (p *proposer) recordAfter(work, wait *graph.Op) {
 		}
 	}
 	for _, at := range points {
-		event, stream := eventOf(wait, at), p.streamOf(work, at)
+		event, stream := spell.EventOf(wait, at.place()), p.streamOf(work, at)
 		if event == "" || stream == "" {
 			continue
 		}

@@ -2,64 +2,99 @@
 package propose
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
-	"github.com/cudalint/cudalint/internal/fix/rewrite"
 	"github.com/cudalint/cudalint/rules"
 )
 
-// proposals says how each rule's findings are mended. Each function offers its narrowest edit first.
-var proposals = map[string]func(*proposer, *rules.Report){
-	"host-read-before-sync": (*proposer).waitOnHost,
-	"host-write-in-flight":  (*proposer).waitOnHost,
-	"relies-on-pageable":    (*proposer).waitOnHost,
-	"staged-copy-race":      (*proposer).waitOnHost,
-	"stream-race":           (*proposer).orderStreams,
-	"free-in-flight":        (*proposer).orderStreams,
-	"unawaited-copy":        (*proposer).waitBeforeExit,
-	"unrecorded-event":      (*proposer).recordEvent,
-	"event-not-ready":       (*proposer).waitForTiming,
-	"ignored-stream":        (*proposer).passStream,
-	"memcpy-direction":      (*proposer).correctKind,
-	"needless-copy-sync":    (*proposer).removeWait,
-	"redundant-sync":        (*proposer).removeWait,
-	"broad-sync":            (*proposer).narrowWait,
-	"pageable-async-copy":   (*proposer).pinBuffers,
+// Family is the fixes that can be checked together in one root. A fix of one family may make one of another needless.
+type Family uint8
+
+// The families.
+const (
+	None     Family = iota // the rule has no fix
+	Orders                 // they add a wait
+	Records                // they add the record that a wait lacks; one may serve many waits
+	Streams                // they move work to another stream
+	Kinds                  // they correct a copy's kind
+	Removals               // they take out a wait
+	Narrowed               // they narrow one
+	Pinning                // they change an allocation
+)
+
+// proposals says how each rule's findings are mended. Each function offers first the edit that reads best.
+var proposals = map[string]struct {
+	family  Family
+	propose func(*proposer, *rules.Report)
+}{
+	"host-read-before-sync": {Orders, (*proposer).waitOnHost},
+	"host-write-in-flight":  {Orders, (*proposer).waitOnHost},
+	"relies-on-pageable":    {Orders, (*proposer).waitOnHost},
+	"staged-copy-race":      {Orders, (*proposer).waitOnHost},
+	"stream-race":           {Orders, (*proposer).orderStreams},
+	"free-in-flight":        {Orders, (*proposer).orderStreams},
+	"unawaited-copy":        {Orders, (*proposer).waitBeforeExit},
+	"event-not-ready":       {Orders, (*proposer).waitForTiming},
+	"unrecorded-event":      {Records, (*proposer).recordEvent},
+	"ignored-stream":        {Streams, (*proposer).passStream},
+	"memcpy-direction":      {Kinds, (*proposer).correctKind},
+	"needless-copy-sync":    {Removals, (*proposer).removeWait},
+	"redundant-sync":        {Removals, (*proposer).removeWait},
+	"broad-sync":            {Narrowed, (*proposer).narrowWait},
+	"pageable-async-copy":   {Pinning, (*proposer).pinBuffers},
 }
 
-// Handles reports whether Propose may have edits for a rule.
-func Handles(rule string) bool { return proposals[rule] != nil }
+// FamilyOf returns the family of a rule's fixes.
+func FamilyOf(rule string) Family { return proposals[rule].family }
 
-// Files lexes each file once. Its zero value is ready, and it is safe for concurrent use.
-type Files struct{ opened sync.Map }
-
-func (f *Files) open(file *source.File) *rewrite.File {
-	open, _ := f.opened.LoadOrStore(file, sync.OnceValue(func() *rewrite.File { return rewrite.Open(file) }))
-	return open.(func() *rewrite.File)()
-}
-
-// Propose returns the edits to try for a finding in a root's graph, the narrowest first.
-func Propose(files *Files, unit *index.Unit, g *graph.Graph, report *rules.Report) []finding.Fix {
-	p := &proposer{Graph: g, unit: unit, files: files, bodies: map[*ir.Function]*rewrite.Statement{}}
-	if propose := proposals[report.Rule]; propose != nil {
-		propose(p, report)
+// Propose returns the edits to try for each of some findings in a root's graph.
+func Propose(texts *Texts, unit *index.Unit, model overlap.Model, g *graph.Graph, reports []*rules.Report) [][]finding.Fix {
+	p := &proposer{
+		Graph: g, unit: unit, texts: texts, device: model.Device(),
+		functions: map[*ir.Function]*function{}, declared: map[declaration]*rules.Report{}, reaches: map[*index.Decl]reach{},
 	}
-	return p.offered
+	p.conflictsAt = sync.OnceValue(func() map[source.Span][]graph.Conflict {
+		bySite := map[source.Span][]graph.Conflict{}
+		for _, c := range g.Conflicts() {
+			site, _ := c.Later.Op.UserSite()
+			bySite[site] = append(bySite[site], c)
+		}
+		return bySite
+	})
+	fixes := make([][]finding.Fix, len(reports))
+	for i, report := range reports {
+		p.report, p.offered = report, nil
+		proposals[report.Rule].propose(p, report)
+		fixes[i] = p.offered
+	}
+	return fixes
 }
 
 type proposer struct {
 	*graph.Graph
-	unit    *index.Unit
-	files   *Files
-	bodies  map[*ir.Function]*rewrite.Statement
+	unit        *index.Unit
+	texts       *Texts
+	device      *overlap.Profile
+	functions   map[*ir.Function]*function
+	declared    map[declaration]*rules.Report
+	reaches     map[*index.Decl]reach
+	conflictsAt func() map[source.Span][]graph.Conflict // by the user's line of the later operation
+
+	report  *rules.Report
 	offered []finding.Fix
+}
+
+// declaration is a variable that a fix adds to a function.
+type declaration struct {
+	code *ir.Function
+	name string
 }
 
 // offer adds a candidate, unless one of its parts could not be made.
@@ -78,41 +113,4 @@ func replace(span source.Span, text string) []finding.Edit {
 func appendTo(span source.Span, text string) []finding.Edit {
 	span.Start = span.End
 	return replace(span, text)
-}
-
-// Sound reports whether the calls that a fix wrote mean what they should, in the graph of the edited text.
-// The rules cannot tell: to them a stream that nothing else names may be any stream, and so hides every race.
-func Sound(g *graph.Graph, wrote func(source.Span) bool) bool {
-	streams, events := map[*graph.Stream]bool{}, map[*graph.Event]bool{}
-	var written []*graph.Op
-	for _, op := range g.Ops {
-		for _, given := range op.Frame.Given {
-			streams[given] = true
-		}
-		if op.Call != nil && wrote(op.Site) {
-			written = append(written, op)
-		} else {
-			streams[op.Stream], events[op.Event], events[op.Since] = true, true, true
-		}
-	}
-	return !slices.ContainsFunc(written, func(op *graph.Op) bool {
-		s, e := op.Stream, op.Event
-		return op.During != nil && (op.IsSync() || op.Kind == graph.StreamWait) ||
-			s != nil && !s.IsDefault() && !s.Ambient && !streams[s] ||
-			e != nil && !e.Made.Valid() && !events[e]
-	})
-}
-
-// Aimed reports whether each wait or record that a fix wrote follows work in its very stream, in the graph that showed
-// the finding. To the rules, a wait for one stream parameter may be a wait for any other.
-func Aimed(g *graph.Graph, wrote func(source.Span) bool) bool {
-	busy, aimed := map[*graph.Stream]bool{}, map[source.Span]bool{}
-	for _, op := range g.Ops {
-		if (op.Kind == graph.StreamSync || op.Kind == graph.Record) && op.Call != nil && wrote(op.Site) {
-			aimed[op.Site] = aimed[op.Site] || busy[op.Stream]
-		} else if op.Queued() {
-			busy[op.Stream] = true
-		}
-	}
-	return !slices.Contains(slices.Collect(maps.Values(aimed)), false)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/base/testtool"
 	"github.com/cudalint/cudalint/internal/driver/config"
 	"github.com/cudalint/cudalint/internal/driver/lint"
@@ -41,7 +42,8 @@ func TestCases(t *testing.T) {
 			if got != string(want.Data) {
 				t.Errorf("got\n%s\nwant\n%s", got, want.Data)
 			}
-			testtool.Must(t, fixed.Changes.Save())
+			_, err = fixed.Changes.Save()
+			testtool.Must(t, err)
 			if again := mend(t, dir); again.Count > 0 {
 				t.Errorf("a second run changes\n%s", again.Changes.Diff(dir))
 			}
@@ -51,7 +53,7 @@ func TestCases(t *testing.T) {
 
 func mend(t *testing.T, dir string) *lint.Fixed {
 	t.Helper()
-	fixed, err := lint.Fix(lint.Options{Dir: dir})
+	fixed, err := lint.Fix(lint.Options{Dir: dir}, savedfile.Writable)
 	testtool.Must(t, err)
 	if len(fixed.Remaining.Skips) > 0 {
 		t.Fatal(fixed.Remaining.Skips)

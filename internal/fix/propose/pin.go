@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -33,31 +35,76 @@ func (p *proposer) pinBuffers(r *rules.Report) {
 	p.offer("allocate "+strings.Join(names, ", ")+" with `cudaMallocHost`", edits)
 }
 
-// pin changes a buffer's allocation and releases. Only for a local pointer that is set once and
-// released in its own function is every release in sight. In a loop, pinning would cost more than it saves.
+// pin changes a buffer's allocation and releases, if every mention of its pointer is accounted for.
 func (p *proposer) pin(buffer *graph.Buffer) []finding.Edit {
 	frame := buffer.Owner
 	if frame == nil || buffer.Made.File != frame.Code.File || p.body(frame) == nil || p.exposedInFlight(buffer) {
 		return nil
 	}
 	statement := p.body(frame).At(buffer.Made.Start)
-	pointer := localAt(frame.Code, statement.Span().End, name.Of(buffer.Name))
+	pointer := spell.Local(frame.Code, statement.Span().End, name.Of(buffer.Name))
 	if statement.Under(rewrite.Loop) || pointer == nil || pointer.Type == nil || pointer.Type.Kind != ir.Pointer || pointer.Type.Const || pointer.Storage != ir.Automatic {
 		return nil
 	}
-	releases, only := releasesOf(frame.Code, pointer)
+	uses, accounted := p.usesOf(p.function(frame.Code).decl, frame.Code, pointer)
 	edits := p.allocatePinned(point{frame, statement, true}, buffer.Name)
-	if !only || len(releases) == 0 || edits == nil || p.releasedElsewhere(buffer, releases) {
+	if !accounted || uses.stores != 1 || len(uses.releases) == 0 || edits == nil || p.outlivesDevice(buffer, uses.releases) || !p.worthPinning(buffer) {
 		return nil
 	}
-	for _, release := range releases {
+	for _, release := range uses.releases {
 		s := p.body(frame).At(release.Start)
-		if s.Span().Start != release.Start || s.Span().End > release.End+1 {
+		if !plainRelease.MatchString(s.Span().Text()) || s.Span().Start != release.Start || !s.Keeps("free") && !s.Keeps("delete") {
 			return nil
 		}
-		edits = append(edits, replace(s.Span(), p.checked(point{frame: frame, next: s}, "cudaFreeHost("+buffer.Name+")")[0])...)
+		replaced := s.Replace(p.checkAt(point{frame: frame, next: s}), "cudaFreeHost("+buffer.Name+")")
+		if edits = append(edits, replaced...); replaced == nil {
+			return nil
+		}
 	}
 	return edits
+}
+
+var plainRelease = regexp.MustCompile(`^((std)?(::)?free\s*\((\([\w\s*]+\))?\s*\w+\s*\)|delete\s*\[\s*\]\s*\(?\w+\)?)\s*;$`)
+
+// worthPinning reports whether the copies can gain what pinning costs. That is paid at every call of the
+// function, so unless the program calls it once, a buffer of known size must gain it back within one.
+func (p *proposer) worthPinning(buffer *graph.Buffer) bool {
+	frame := buffer.Owner
+	var allocations float64
+	var gain overlap.Micros
+	for _, op := range p.Ops {
+		if op.Kind == graph.Alloc && op.Site == buffer.Made {
+			allocations += turnsOf(op, p.Root)
+		}
+		if side := op.HostSide(); side != nil && side.Buffer == buffer && op.Frame.Within(frame) {
+			size, known := overlap.SizeOf(op)
+			if whole, fixed := buffer.Size.Value(); !known && fixed {
+				size = overlap.Bytes(whole)
+			} else if !known {
+				return true // an unknown size is not a small one
+			}
+			// Besides being faster, the copy no longer holds the host.
+			gain += overlap.Micros(turnsOf(op, frame)) * p.device.CopyTime(op.Direction, graph.Pageable, size)
+		}
+	}
+	whole, _ := buffer.Size.Value()
+	return p.Program && (frame == p.Root || allocations <= 1) || gain > p.device.AllocationTime(graph.Pinned, overlap.Bytes(whole))
+}
+
+// manyTurns stands for the turns of a loop whose bound is not known.
+const manyTurns = 100
+
+// turnsOf returns how many runs an operation stands for in the loops of a frame, of which only some turns were followed.
+func turnsOf(op *graph.Op, frame *graph.Frame) float64 {
+	runs := 1.0
+	for turn := op.Turn; turn != nil && turn.Loop.Frame.Within(frame); turn = turn.Loop.Outer {
+		trips := turn.Loop.Trips
+		if trips == graph.UnknownTrips {
+			trips = manyTurns
+		}
+		runs *= float64(trips) / float64(len(turn.Loop.Turns))
+	}
+	return runs
 }
 
 // exposedInFlight reports whether unknown code gets the buffer while a copy may be using it. Pinning could make that a race.
@@ -75,60 +122,32 @@ func (p *proposer) exposedInFlight(buffer *graph.Buffer) bool {
 	return false
 }
 
-// releasedElsewhere finds a release through another name, or by a reset of the device, which frees pinned memory.
-func (p *proposer) releasedElsewhere(buffer *graph.Buffer, releases []source.Span) bool {
-	frame := buffer.Owner
-	return slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool {
-		if op.Name == "cudaDeviceReset" || op.Name == "cudaThreadExit" {
-			site := op.SiteIn(frame)
-			return op.Frame == frame && buffer.Made.Start < site.Start && site.Start < releases[len(releases)-1].Start
-		}
-		return op.Kind == graph.Free && op.Accesses[0].Buffer == buffer && !slices.Contains(releases, op.Site)
-	})
-}
+var resets = []string{"cudaDeviceReset", "cudaThreadExit"}
 
-// releasesOf returns the calls that free a pointer, and whether it is set only once and never copied or swapped.
-func releasesOf(code *ir.Function, pointer *ir.Var) (releases []source.Span, only bool) {
-	var is func(ir.Expr) bool
-	is = func(x ir.Expr) bool {
-		if cast, ok := x.(*ir.Cast); ok {
-			return is(cast.X)
-		}
-		n, ok := x.(*ir.Name)
-		return ok && n.Name == pointer.Name && localAt(code, n.Start, n.Name) == pointer
+// outlivesDevice reports whether a buffer lives through a reset, which frees pinned memory,
+// or is made before the device is chosen, so that pinning it would start another one.
+func (p *proposer) outlivesDevice(buffer *graph.Buffer, releases []source.Span) bool {
+	frame, file := buffer.Owner, p.file(buffer.Owner)
+	start, end := buffer.Made.Start, releases[len(releases)-1].Start
+	// One in an earlier arm that also releases the buffer comes after that.
+	whileAlive := func(offset int32) bool {
+		return start < offset && offset < end && !slices.ContainsFunc(releases, func(release source.Span) bool {
+			arm := p.body(frame).At(release.Start).Parent
+			return release.Start < offset && arm != nil && arm.Kind == rewrite.Block && arm.Holds(offset)
+		})
 	}
-	stores, copies := 0, false
-	if _, null := pointer.Init.(*ir.Int); pointer.Init != nil && !null {
-		stores++
-	}
-	ir.Walk(code.Body, func(tree ir.Tree) bool {
-		switch t := tree.(type) {
-		case *ir.Call:
-			callee, _ := t.Func.(*ir.Name)
-			if callee != nil && slices.ContainsFunc(t.Args, is) {
-				if copies = copies || callee.Name.String() == "swap"; callee.Name.String() == "free" {
-					releases = append(releases, t.In(code.File))
-				}
-			}
-		case *ir.Delete:
-			if is(t.X) {
-				releases = append(releases, t.In(code.File))
-			}
-		case *ir.Assign:
-			if _, null := t.Y.(*ir.Int); is(t.X) && !null {
-				stores++
-			}
-			copies = copies || is(t.Y)
-		case *ir.Unary:
-			copies = copies || t.Op == "&" && is(t.X)
-		case *ir.Var:
-			copies = copies || is(t.Init)
-		case *ir.Return:
-			copies = copies || is(t.X)
+	for _, reset := range resets {
+		if slices.ContainsFunc(file.MentionsIn(reset, start, end), whileAlive) {
+			return true
 		}
+	}
+	if file.MentionsIn("cudaSetDeviceFlags", start, end) != nil {
 		return true
+	}
+	selects := file.MentionsIn("cudaSetDevice", start, end) != nil && file.MentionsIn("cudaSetDevice", frame.Code.Start, start) == nil
+	return selects || slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool {
+		return slices.Contains(resets, op.Name) && whileAlive(op.SiteIn(frame).Start)
 	})
-	return releases, stores == 1 && !copies
 }
 
 // The allocations that can be rewritten. An array of a class would lose its constructors, and calloc its zeros.
@@ -143,7 +162,7 @@ var (
 func (p *proposer) allocatePinned(at point, pointer string) []finding.Edit {
 	span := at.next.Span()
 	parts := allocation.FindStringSubmatch(span.Text())
-	if at.next.Kind != rewrite.Simple || parts == nil || parts[2] != pointer {
+	if at.next.Kind != rewrite.Simple || parts == nil || parts[2] != pointer || !at.next.Keeps("malloc") && !at.next.Keeps("new") {
 		return nil
 	}
 	bytes := sizeAllocated(strings.TrimSpace(parts[4]))
@@ -152,7 +171,7 @@ func (p *proposer) allocatePinned(at point, pointer string) []finding.Edit {
 	}
 	call := "cudaMallocHost((void **)&" + pointer + ", " + bytes + ")"
 	if parts[1] == "" {
-		return replace(span, p.checked(at, call)[0])
+		return at.next.Replace(p.checkAt(at), call)
 	}
 	null := "NULL"
 	if p.file(at.frame).Mentions("nullptr") {

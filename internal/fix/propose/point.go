@@ -1,14 +1,11 @@
 package propose
 
 import (
-	"bytes"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/cxx/token"
 	"github.com/cudalint/cudalint/internal/fix/rewrite"
 )
 
@@ -33,23 +30,15 @@ func (at point) insert(lines ...string) []finding.Edit {
 	return at.next.Before(lines...)
 }
 
-func (p *proposer) file(frame *graph.Frame) *rewrite.File { return p.files.open(frame.Code.File) }
+func (at point) place() spell.Point { return spell.Point{Frame: at.frame, Offset: at.offset()} }
 
-// body returns a function's statements as written, or nil if they cannot be edited.
-func (p *proposer) body(frame *graph.Frame) *rewrite.Statement {
-	body, ok := p.bodies[frame.Code]
-	if !ok && frame.Code.Body != nil && p.seesRuntime(frame) {
-		body = p.file(frame).Body(frame.Code.Body.Start)
+// streamOf returns an expression for an operation's stream at a point, or "".
+func (p *proposer) streamOf(op *graph.Op, at point) string {
+	text := spell.StreamOf(p.Graph, op, at.place())
+	if text == spell.DefaultStream && op.Stream.Kind == graph.Legacy && p.unit.PerThreadStream {
+		return "cudaStreamLegacy"
 	}
-	p.bodies[frame.Code] = body
-	return body
-}
-
-// seesRuntime reports whether the runtime's calls are known to be declared in a function's file.
-func (p *proposer) seesRuntime(frame *graph.Frame) bool {
-	file := p.file(frame)
-	_, calls := file.CheckNear(0, 0, frame.Code.End)
-	return calls || slices.Contains([]string{".cu", ".cuh"}, strings.ToLower(filepath.Ext(file.Path))) || file.Mentions("cudaStream_t")
+	return text
 }
 
 // statementOf returns the statement of a frame from which an operation is reached, or nil.
@@ -67,7 +56,7 @@ func (p *proposer) pointsBefore(earlier, later *graph.Op, inLoops bool) []point 
 	common := graph.CommonFrame(earlier.Frame, later.Frame)
 	var inner []point
 	for f := later.Frame; f != common; f = f.Parent {
-		if sameClass(f, earlier.Frame) || !f.Thin && p.callsCUDA(f) {
+		if spell.SameClass(f, earlier.Frame) || !f.Thin && p.callsCUDA(f) {
 			inner = append(p.pointsIn(f, later, -1, inLoops), inner...)
 		}
 	}
@@ -90,7 +79,7 @@ func (p *proposer) pointsIn(frame *graph.Frame, later *graph.Op, earlier int32, 
 	var points []point
 	for s := statement; s.Parent != nil && (s == statement || !s.Holds(earlier)); s = s.Parent {
 		// The other arms of an if constexpr were not analysed, and most likely need the wait too.
-		perType := s.Kind == rewrite.Branch && s.Tokens()[1].Is("constexpr")
+		perType := s.StartsWith("if", "constexpr")
 		if (s.Kind == rewrite.Loop && !inLoops || perType) && !s.Holds(earlier) {
 			points = nil
 		}
@@ -110,43 +99,16 @@ func endOf(frame *graph.Frame, block *rewrite.Statement) []point {
 		return nil
 	}
 	last := block.Children[len(block.Children)-1]
-	return []point{{frame, last, !last.Tokens()[0].Is("return")}}
+	return []point{{frame, last, !last.StartsWith("return")}}
 }
 
 // pointAfter returns the place in a frame right after the statement that leads to an operation.
 func (p *proposer) pointAfter(op *graph.Op, frame *graph.Frame) (point, bool) {
 	s := p.statementOf(op, frame)
-	if s == nil || s.Kind != rewrite.Simple || s.Tokens()[0].Is("return") {
+	if s == nil || s.Kind != rewrite.Simple || s.StartsWith("return") {
 		return point{}, false
 	}
 	return point{frame, s.WithItsCheck(), true}, true
-}
-
-// checked turns calls into statements, in the check macro that the code there uses.
-func (p *proposer) checked(at point, calls ...string) []string {
-	file, code := p.file(at.frame), at.frame.Code
-	check, hasCalls := file.CheckNear(at.offset(), code.Body.Start, code.End)
-	if !hasCalls {
-		if check, _ = file.CheckNear(at.offset(), 0, code.Start); check.Name != "" && p.jumps(file, check.Name) {
-			check = rewrite.Check{}
-		}
-	}
-	statements := make([]string, len(calls))
-	for i, call := range calls {
-		statements[i] = check.Statement(call)
-	}
-	return statements
-}
-
-// jumps reports whether a macro may return or go to a label, which ties it to the functions that already use it.
-func (p *proposer) jumps(user *rewrite.File, macro string) bool {
-	definitions := user.Definitions(macro)
-	for _, piece := range p.unit.Pieces() {
-		if piece.File != user.File && bytes.Contains(piece.File.Text, []byte(macro)) {
-			definitions = append(definitions, p.files.open(piece.File).Definitions(macro)...)
-		}
-	}
-	return slices.ContainsFunc(slices.Concat(definitions...), func(t token.Token) bool { return t.Is("return") || t.Is("goto") })
 }
 
 // call inserts checked calls.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/rules"
 )
@@ -23,9 +24,10 @@ func (g gap) last() *graph.Op { return g.work[len(g.work)-1] }
 // gapOf gathers the conflicts at a finding's line, since it is gone only when they all are.
 func (p *proposer) gapOf(r *rules.Report) (gap, bool) {
 	g := gap{later: r.Ops[0]}
-	for _, c := range p.Conflicts() {
+	site, _ := g.later.UserSite()
+	for _, c := range p.conflictsAt()[site] {
 		earlier := c.Earlier.Op
-		if site, _ := c.Later.Op.UserSite(); site != r.At.Span || earlier.Index > g.later.Index {
+		if earlier.Index > g.later.Index {
 			continue
 		}
 		if earlier.Kind == graph.Free {
@@ -92,8 +94,11 @@ func (p *proposer) moveWait(g gap) {
 		}
 		s := p.statementOf(op, op.Frame)
 		for _, at := range p.pointsBefore(g.last(), g.later, false) {
-			if s != nil && s.OnlyCalls(op.Site.Start) && !op.Query && at.frame == op.Frame && !at.after &&
-				(len(op.Call.Args) == 0 || meansTheSame(op.Call.Args[0], op.Frame, at)) {
+			if s == nil || !s.OnlyCalls(op.Site.Start) || op.Query || at.frame != op.Frame || at.after {
+				continue
+			}
+			sameHandle := len(op.Call.Args) == 0 || spell.MeansTheSame(op.Call.Args[0], op.Frame, at.place())
+			if sameHandle && p.queuesNothing(at.frame, at.offset(), s.Span().Start) {
 				p.offer("move the wait before it", s.MoveBefore(at.next))
 			}
 		}
@@ -101,18 +106,21 @@ func (p *proposer) moveWait(g gap) {
 	}
 }
 
-// holdHost offers waits for an event, for the streams, and for the device, in that order.
+// holdHost offers waits for an event, for the streams, for a new event, and for the device.
 func (p *proposer) holdHost(g gap) {
 	points := p.pointsBefore(g.last(), g.later, false)
 	if record := p.recordBetween(g); record != nil {
 		for _, at := range points {
-			if event := eventOf(record, at); event != "" {
+			if event := spell.EventOf(record, at.place()); event != "" {
 				p.offer("wait for event `"+event+"` first", p.call(at, "cudaEventSynchronize("+event+")"))
 			}
 		}
 	}
 	for _, at := range points {
 		p.waitForStreams(g.work, at)
+	}
+	for _, at := range points {
+		p.holdHostForNewEvent(g, at)
 	}
 	if g.last().Turn != nil && strings.Contains(g.last().Stream.Name, "[") {
 		// A loop that reads one stream's results in each turn can wait for that stream alone.
@@ -179,7 +187,7 @@ func (p *proposer) waitForDevice(at point) {
 func describeStreams(streams ...string) string {
 	words := make([]string, len(streams))
 	for i, stream := range streams {
-		if words[i] = "`" + stream + "`"; stream == "0" {
+		if words[i] = "`" + stream + "`"; stream == spell.DefaultStream {
 			words[i] = "the default stream"
 		}
 	}
@@ -213,23 +221,8 @@ func (p *proposer) waitForTiming(r *rules.Report) {
 		role = cudaapi.Since
 	}
 	for _, at := range p.pointsIn(timing.Frame, timing, -1, true) {
-		if event := spellArgument(timing, role, at); event != "" {
+		if event := spell.Argument(timing, role, at.place()); event != "" {
 			p.offer("wait for event `"+event+"` first", p.call(at, "cudaEventSynchronize("+event+")"))
-		}
-	}
-}
-
-func (p *proposer) removeWait(r *rules.Report) {
-	if wait := r.Ops[0]; r.At.Span == wait.Site {
-		p.offer("remove the wait", p.deleteCall(wait))
-	}
-}
-
-func (p *proposer) narrowWait(r *rules.Report) {
-	wait := r.Ops[0]
-	if s := p.statementOf(wait, wait.Frame); s != nil && r.At.Span == wait.Site && s.OnlyCalls(wait.Site.Start) {
-		if stream := p.streamOf(r.Ops[1], point{frame: wait.Frame, next: s}); stream != "" {
-			p.offer("wait for "+describeStreams(stream)+" alone", replace(wait.Site, "cudaStreamSynchronize("+stream+")"))
 		}
 	}
 }

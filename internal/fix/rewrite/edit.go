@@ -2,36 +2,72 @@ package rewrite
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 )
 
-// Before inserts statements before s, and above the comments and pragmas that belong to it.
+// Before inserts statements before s, and above the comments, pragmas and conditions that belong to it.
 // It returns nil where that cannot be done neatly.
 func (s *Statement) Before(lines ...string) []finding.Edit {
-	return s.braced(s.file.insertBefore(s, lines))
+	f := s.file
+	joint, found := s.joint()
+	switch {
+	case !found:
+		return nil
+	case !f.startsLine(joint):
+		return s.braced(f.insert(joint, strings.Join(lines, " ")+" "))
+	}
+	return s.braced(f.insert(f.commentsAbove(joint), s.asLines(lines)))
 }
 
 // After inserts statements after s. It returns nil where that cannot be done neatly.
 func (s *Statement) After(lines ...string) []finding.Edit {
-	f, span := s.file, s.Span()
-	if !f.startsLine(span.Start) && !s.InBlock() || !f.endsLine(span.End) {
-		return s.braced(f.insert(span.End, " "+strings.Join(lines, " ")))
+	f := s.file
+	if next := f.token(f.tokenFrom(s.end)); s.InBlock() && (next.Is("else") || next.Is("catch")) {
+		return nil // in another build it goes on
 	}
-	_, next := f.lineEnd(span.End)
+	if !f.startsLine(s.start) && !s.InBlock() || !f.endsLine(s.end) {
+		return s.braced(f.insert(s.end, " "+strings.Join(lines, " ")))
+	}
+	_, next := f.lineEnd(s.end)
 	return s.braced(f.insert(next, s.asLines(lines)))
 }
 
-// Delete removes s, with its lines if it has them to itself. It returns nil for the only statement of a branch or loop.
+// Replace puts a checked call in the place of s. It returns nil where that cannot be done neatly.
+func (s *Statement) Replace(check Check, call string) []finding.Edit {
+	if !s.written || s.file.hasDirective(s.start, s.end) {
+		return nil
+	}
+	edit := finding.Edit{Span: s.Span(), Text: check.Statement(call)}
+	if check.Name == "" || check.single {
+		return []finding.Edit{edit}
+	}
+	return s.braced(edit)
+}
+
+// aboutWaiting matches a comment that describes a wait.
+var aboutWaiting = regexp.MustCompile(`(?i)sync|wait`)
+
+// Delete removes s, with its lines if it has them to itself, and with a comment about waiting that stands above
+// s alone. It returns nil for a statement that something before it needs, as a branch, a pragma or a last label does.
 func (s *Statement) Delete() []finding.Edit {
 	f, span := s.file, s.Span()
+	before, after := s.beside(-1), s.beside(1)
 	switch {
-	case !s.InBlock() || f.hasDirective(span.Start, span.End):
+	case !s.standsAlone() || before != nil && before.Kind == Label && (after == nil || after.Kind == Label):
 		return nil
 	case f.startsLine(span.Start) && f.endsLine(span.End):
 		_, next := f.lineEnd(span.End)
 		span = f.span(f.lineStart(span.Start), next)
+		lastOfParagraph := after == nil || f.LineOf(int(after.start)) > f.LineOf(int(next))
+		if comment := f.span(f.commentsAbove(s.start), span.Start); lastOfParagraph && aboutWaiting.MatchString(comment.Text()) {
+			span.Start = comment.Start
+		}
+		if span.Line() > 1 && f.isBlank(span.Line()-1) && f.isBlank(f.LineOf(int(next))) {
+			_, span.End = f.lineEnd(next)
+		}
 	case f.startsLine(span.Start):
 		span.End += int32(len(f.Text[span.End:]) - len(bytes.TrimLeft(f.Text[span.End:], " \t")))
 	default:
@@ -39,6 +75,8 @@ func (s *Statement) Delete() []finding.Edit {
 	}
 	return []finding.Edit{{Span: span}}
 }
+
+func (f *File) isBlank(line int) bool { return len(bytes.TrimSpace(f.Line(line))) == 0 }
 
 func (f *File) insert(offset int32, text string) finding.Edit {
 	return finding.Edit{Span: f.span(offset, offset), Text: text}
@@ -50,21 +88,17 @@ func (s *Statement) asLines(lines []string) string {
 	return indent + strings.Join(lines, newline+indent) + newline
 }
 
-func (f *File) insertBefore(s *Statement, lines []string) finding.Edit {
-	if start := s.Span().Start; !f.startsLine(start) {
-		return f.insert(start, strings.Join(lines, " ")+" ")
+// commentsAbove returns where the comments right above the code at an offset begin, or else its own line.
+func (f *File) commentsAbove(offset int32) int32 {
+	codeEnd := f.token(f.tokenFrom(offset) - 1).End()
+	for _, d := range f.directivesIn(codeEnd, offset) {
+		codeEnd = d.End - 1
 	}
-	return f.insert(s.top(), s.asLines(lines))
-}
-
-// top returns where the comments and pragmas right above s begin, or else its own line.
-func (s *Statement) top() int32 {
-	f := s.file
-	line, floor := s.Span().Line(), f.LineOf(int(f.token(s.first-1).End()))
-	for above, inComment := line-1, false; above > floor; above-- {
+	line := f.LineOf(int(offset))
+	for above, inComment := line-1, false; above > f.LineOf(int(codeEnd)); above-- {
 		text := string(bytes.TrimSpace(f.Line(above)))
-		inComment = inComment || strings.HasSuffix(text, "*/") && !strings.HasPrefix(text, "#")
-		if strings.HasPrefix(text, "/*") || !inComment && (strings.HasPrefix(text, "//") || isPragma(text)) {
+		inComment = inComment || strings.HasSuffix(text, "*/") && !strings.HasPrefix(text, "//")
+		if strings.HasPrefix(text, "/*") || !inComment && strings.HasPrefix(text, "//") {
 			line, inComment = above, false
 		} else if !inComment {
 			break
@@ -75,30 +109,26 @@ func (s *Statement) top() int32 {
 
 // MoveBefore moves s, with its comments, above an earlier statement of its block. It returns nil unless both have their own lines.
 func (s *Statement) MoveBefore(earlier *Statement) []finding.Edit {
-	f, span, to := s.file, s.Span(), earlier.Span().Start
-	if !s.InBlock() || s.Parent != earlier.Parent || to >= span.Start || f.hasDirective(to, span.End) ||
-		!f.startsLine(to) || !f.startsLine(span.Start) || !f.endsLine(span.End) {
+	f := s.file
+	to, found := earlier.joint()
+	if _, together := earlier.Between(s); !together || !found || !s.standsAlone() || f.Varies(earlier.start, s.end) ||
+		!f.startsLine(to) || !f.startsLine(s.start) || !f.endsLine(s.end) {
 		return nil
 	}
-	_, next := f.lineEnd(span.End)
-	lines := f.span(s.top(), next)
-	return []finding.Edit{f.insert(earlier.top(), lines.Text()), {Span: lines}}
+	_, next := f.lineEnd(s.end)
+	lines := f.span(f.commentsAbove(s.start), next)
+	return []finding.Edit{f.insert(f.commentsAbove(to), lines.Text()), {Span: lines}}
 }
 
-func isPragma(line string) bool {
-	rest, directive := strings.CutPrefix(line, "#")
-	return directive && strings.HasPrefix(strings.TrimSpace(rest), "pragma")
-}
-
-// braced adds the braces that an insertion beside s needs.
+// braced adds the braces that an edit beside or of s needs.
 func (s *Statement) braced(insertion finding.Edit) []finding.Edit {
 	if s.InBlock() {
 		return []finding.Edit{insertion}
 	}
 	f, span := s.file, s.Span()
-	head := f.token(s.first - 1).End()
+	head := f.token(f.tokenFrom(s.start) - 1).End()
 	switch {
-	case s.Parent == nil || s.Kind == Block || f.hasDirective(head, span.End):
+	case !s.written || s.Parent == nil || s.Kind == Block || f.hasDirective(s.floor, span.End):
 		return nil
 	case !f.startsLine(span.Start) && span.Line() == f.LineOf(int(span.End)):
 		return []finding.Edit{f.insert(span.Start, "{ "), insertion, f.insert(span.End, " }")}
@@ -107,7 +137,7 @@ func (s *Statement) braced(insertion finding.Edit) []finding.Edit {
 	}
 	indent, newline := f.indentAt(s.Parent.Span().Start), f.newline(span.Start)
 	open := f.insert(head, " {")
-	if s.bracesStandAlone() {
+	if f.bracesStandAlone() {
 		_, next := f.lineEnd(head)
 		open = f.insert(next, indent+"{"+newline)
 	}
@@ -115,14 +145,14 @@ func (s *Statement) braced(insertion finding.Edit) []finding.Edit {
 	return []finding.Edit{open, insertion, f.insert(next, indent+"}"+newline)}
 }
 
-// bracesStandAlone reports whether most of the file's branches and loops open their block on a line of its own.
-func (s *Statement) bracesStandAlone() bool {
-	f, alone := s.file, 0
+// mostBracesStandAlone reports whether most of the file's branches and loops open their block on a line of its own.
+func (f *File) mostBracesStandAlone() bool {
+	alone := 0
 	for i, t := range f.tokens {
 		if !t.Is("if") && !t.Is("for") && !t.Is("while") {
 			continue
 		}
-		if brace := f.token(f.afterHead(i)); brace.Kind == '{' && f.startsLine(brace.Start) {
+		if brace := f.token(afterHead(f.tokens, i)); brace.Kind == '{' && f.startsLine(brace.Start) {
 			alone++
 		} else if brace.Kind == '{' {
 			alone--

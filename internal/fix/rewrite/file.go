@@ -1,11 +1,12 @@
-// Package rewrite makes edits that look like the code around them. It reads a file as it is written, without
-// preprocessing, so a macro's use is one statement and its definition is never touched.
+// Package rewrite makes edits that look like the code around them. It finds statements in the preprocessed code,
+// and edits only between those that have a text of their own, so a macro's definition is never touched.
 package rewrite
 
 import (
 	"bytes"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/token"
@@ -16,30 +17,43 @@ type File struct {
 	*source.File
 	tokens     []token.Token
 	directives []token.Directive
+
+	bracesStandAlone func() bool
 }
 
 // Open lexes a file.
 func Open(file *source.File) *File {
 	lexed := token.Lex(file.Text)
-	return &File{file, lexed.Tokens, lexed.Directives}
+	f := &File{File: file, tokens: lexed.Tokens, directives: lexed.Directives}
+	f.bracesStandAlone = sync.OnceValue(f.mostBracesStandAlone)
+	return f
 }
 
 // Mentions reports whether a word occurs in the file's code.
-func (f *File) Mentions(word string) bool {
-	is := func(t token.Token) bool { return t.Is(word) }
-	return slices.ContainsFunc(f.tokens, is) ||
-		slices.ContainsFunc(f.directives, func(d token.Directive) bool { return slices.ContainsFunc(d.Tokens, is) })
-}
+func (f *File) Mentions(word string) bool { return f.MentionsIn(word, 0, int32(len(f.Text))) != nil }
 
-// Definitions returns the tokens of each #define of a macro.
-func (f *File) Definitions(macro string) [][]token.Token {
-	var found [][]token.Token
-	for _, d := range f.directives {
-		if token.At(d.Tokens, 0).Is("define") && token.At(d.Tokens, 1).Is(macro) {
-			found = append(found, d.Tokens[2:])
+// MentionsIn returns where a word is written in a stretch of text: in the code of any build, or in a directive.
+func (f *File) MentionsIn(word string, start, end int32) []int32 {
+	lists := [][]token.Token{f.tokens[f.tokenFrom(start):f.tokenFrom(end)]}
+	for _, d := range f.directivesIn(start, end) {
+		lists = append(lists, d.Tokens)
+	}
+	var offsets []int32
+	for _, tokens := range lists {
+		for _, t := range tokens {
+			if t.Is(word) {
+				offsets = append(offsets, t.Start)
+			}
 		}
 	}
-	return found
+	return offsets
+}
+
+// Redefines reports whether a stretch of text has a #define or #undef of a macro.
+func (f *File) Redefines(macro string, start, end int32) bool {
+	return slices.ContainsFunc(f.directivesIn(start, end), func(d token.Directive) bool {
+		return (token.At(d.Tokens, 0).Is("define") || token.At(d.Tokens, 0).Is("undef")) && token.At(d.Tokens, 1).Is(macro)
+	})
 }
 
 func (f *File) token(i int) token.Token { return token.At(f.tokens, i) }
@@ -100,6 +114,11 @@ func (f *File) endsLine(offset int32) bool {
 		bytes.HasPrefix(rest, []byte("/*")) && bytes.Index(rest, []byte("*/")) == len(rest)-2
 }
 
-func (f *File) hasDirective(start, end int32) bool {
-	return slices.ContainsFunc(f.directives, func(d token.Directive) bool { return start <= d.Start && d.Start < end })
+func (f *File) directivesIn(start, end int32) []token.Directive {
+	from := func(offset int32) int {
+		return sort.Search(len(f.directives), func(i int) bool { return f.directives[i].Start >= offset })
+	}
+	return f.directives[from(start):from(max(start, end))]
 }
+
+func (f *File) hasDirective(start, end int32) bool { return len(f.directivesIn(start, end)) > 0 }

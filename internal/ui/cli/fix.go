@@ -2,11 +2,15 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cudalint/cudalint/internal/base/printable"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/lint"
 	"github.com/cudalint/cudalint/internal/ui/report"
 )
@@ -20,16 +24,26 @@ func (run *lintRun) fixFlags(cmd *cobra.Command) {
 
 // mend is a run with --fix or --diff.
 func (run *lintRun) mend(options lint.Options, progress *progress) error {
-	fixed, err := lint.Fix(options)
+	writable := savedfile.Writable
+	if run.diff {
+		writable = func(string) error { return nil } // a diff is of use for a read-only checkout too
+	}
+	fixed, err := lint.Fix(options, writable)
 	progress.clear()
 	if err != nil {
 		return err
 	}
+	for _, path := range slices.Sorted(maps.Keys(fixed.Refused)) {
+		run.tell(discover.Relative(run.Dir, path) + ": not fixed: " + fixed.Refused[path].Error())
+	}
 	if run.diff {
 		return run.showDiff(fixed)
 	}
-	if err := fixed.Changes.Save(); err != nil {
-		return err
+	if changed, err := fixed.Changes.Save(); err != nil {
+		for _, path := range changed {
+			run.tell(discover.Relative(run.Dir, path) + ": fixed")
+		}
+		return fmt.Errorf("%w; %d of %d files were changed", err, len(changed), len(fixed.Changes))
 	}
 	err = run.report(fixed.Remaining)
 	run.tell("applied " + report.FixCount(fixed))

@@ -1,6 +1,7 @@
-package propose
+package spell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -8,8 +9,8 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
-// localAt returns the parameter or local variable that a name means at an offset of a function, or nil.
-func localAt(code *ir.Function, offset int32, id name.ID) *ir.Var {
+// Local returns the parameter or local variable that a name means at an offset of a function, or nil.
+func Local(code *ir.Function, offset int32, id name.ID) *ir.Var {
 	var found *ir.Var
 	declare := func(vars ...*ir.Var) {
 		for _, v := range vars {
@@ -40,8 +41,8 @@ func localAt(code *ir.Function, offset int32, id name.ID) *ir.Var {
 	return found
 }
 
-// namesIn returns the variables that an expression reads, its object first.
-func namesIn(tree ir.Tree) []name.ID {
+// Names returns the variables that an expression reads, its object first.
+func Names(tree ir.Tree) []name.ID {
 	var names []name.ID
 	ir.Walk(tree, func(tree ir.Tree) bool {
 		if n, ok := tree.(*ir.Name); ok {
@@ -87,4 +88,27 @@ func classOf(frame *graph.Frame) string {
 	return class
 }
 
-func sameClass(a, b *graph.Frame) bool { return classOf(a) != "" && classOf(a) == classOf(b) }
+// SameClass reports whether two activations are of methods of one class.
+func SameClass(a, b *graph.Frame) bool { return classOf(a) != "" && classOf(a) == classOf(b) }
+
+// MeansTheSame reports whether the names of an expression in one function are all in scope at a point.
+// The analysis cannot tell, since to it an undeclared name is one from a missing header.
+func MeansTheSame(x ir.Expr, from *graph.Frame, at Point) bool {
+	for i, id := range Names(x) {
+		there, here := Local(from.Code, x.Range().Start, id), Local(at.Frame.Code, at.Offset, id)
+		switch {
+		case there != nil && from.Code != at.Frame.Code, (there == nil) != (here == nil):
+			return false
+		case there != here && i == 0: // an index may be another loop's counter
+			return false
+		case there == nil && !seesOuterName(from, at.Frame, id):
+			return false
+		}
+	}
+	return true
+}
+
+// seesOuterName reports whether a field or global that one function names is visible in another.
+func seesOuterName(from, to *graph.Frame, id name.ID) bool {
+	return from.Code == to.Code || SameClass(from, to) || slices.Contains(Names(to.Code.Body), id)
+}

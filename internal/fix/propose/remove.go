@@ -1,0 +1,131 @@
+package propose
+
+import (
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
+	"github.com/cudalint/cudalint/internal/fix/rewrite"
+	"github.com/cudalint/cudalint/rules"
+)
+
+// removeWait deletes a wait only if no caller or callee out of sight can need it. The finding rests on those in sight.
+func (p *proposer) removeWait(r *rules.Report) {
+	if wait := r.Ops[0]; r.At.Span == wait.Site && len(r.Ops) > 1 && p.body(wait.Frame) != nil && (p.allInSight(wait) || p.needlessByItsText(wait, r.Ops[1])) {
+		p.offer("remove the wait", p.deleteCall(wait))
+	}
+}
+
+// allInSight reports whether the graph holds all that can run around an operation: it is in
+// the file of a main, which no other program links, and all that this main calls can be read.
+func (p *proposer) allInSight(op *graph.Op) bool {
+	main := p.function(p.Root.Code).decl
+	return p.Program && main.Decl != nil && op.Frame.Code.File == main.File && p.reachOfFunction(main) != unseen
+}
+
+// needlessByItsText reports whether the statements from a wait to the operation that stands in for it show it to be needless.
+func (p *proposer) needlessByItsText(wait, other *graph.Op) bool {
+	first, second := wait, other
+	if other.Index < wait.Index {
+		first, second = other, wait
+	}
+	if other.Frame != wait.Frame {
+		return false
+	}
+	from, to := p.statementOf(first, wait.Frame), p.statementOf(second, wait.Frame)
+	if from == nil || to == nil || !from.OnlyCalls(first.Site.Start) || !to.OnlyCalls(second.Site.Start) {
+		return false
+	}
+	between, together := from.Between(to)
+	if !together || slices.ContainsFunc(between, func(s *rewrite.Statement) bool { return s.Kind == rewrite.Label }) {
+		return false
+	}
+	idle := p.queuesNothing(wait.Frame, from.Span().End, to.Span().Start) && !assigns(wait.Frame.Code, from.Span().End, to.Span().Start, spell.Passed(wait, cudaapi.Stream))
+	switch {
+	case other.Kind == graph.Copy && first == other:
+		// A download waits for the default stream, but not for a non-blocking one that a caller has work in.
+		return idle && other.Direction == graph.DeviceToHost && wait.Kind == graph.StreamSync && p.streamText(wait) == p.streamText(other)
+	case first == other:
+		return idle && (other.Kind == graph.DeviceSync && wait.Kind == graph.DeviceSync || p.sameStreamSync(wait, other))
+	}
+	varies := p.file(wait.Frame).Varies(from.Span().End, to.Span().Start)
+	return !varies && p.sameStreamSync(wait, other) && (other.Checked || !wait.Checked) &&
+		!slices.ContainsFunc(between, func(s *rewrite.Statement) bool { return !p.onlyQueuesBehind(wait, other, s) })
+}
+
+func (p *proposer) streamText(op *graph.Op) string {
+	return spell.StreamOf(p.Graph, op, spell.Before(op, op.Frame))
+}
+
+func (p *proposer) sameStreamSync(a, b *graph.Op) bool {
+	return a.Kind == graph.StreamSync && b.Kind == graph.StreamSync && p.streamText(a) != "" && p.streamText(a) == p.streamText(b)
+}
+
+// assigns reports whether a stretch of a function may change a variable that an expression reads.
+func assigns(code *ir.Function, start, end int32, x ir.Expr) (found bool) {
+	reads := func(target ir.Expr) bool {
+		return slices.ContainsFunc(spell.Names(target), func(n name.ID) bool { return slices.Contains(spell.Names(x), n) })
+	}
+	ir.Walk(code.Body, func(tree ir.Tree) bool {
+		if at := tree.Range(); x == nil || at.End <= start || end <= at.Start {
+			return false
+		}
+		switch t := tree.(type) {
+		case *ir.Assign:
+			found = found || reads(t.X)
+		case *ir.Unary:
+			found = found || reads(t.X)
+		case *ir.Call:
+			found = found || slices.ContainsFunc(t.Args, reads)
+		}
+		return true
+	})
+	return found
+}
+
+// onlyQueuesBehind reports whether a statement between two waits does nothing but queue work in their stream.
+// Its arguments must read no memory, since a caller's download may be what the first wait is for.
+func (p *proposer) onlyQueuesBehind(wait, next *graph.Op, s *rewrite.Statement) bool {
+	ops := p.Ops[wait.Index+1 : next.Index]
+	i := slices.IndexFunc(ops, func(op *graph.Op) bool { return op.Frame == wait.Frame && op.Call != nil && s.Holds(op.Site.Start) })
+	if i < 0 {
+		return s.ChecksLastError() && s.Kind == rewrite.Simple
+	}
+	op := ops[i]
+	alone := s.OnlyCalls(op.Site.Start) || op.Call.Launch != nil && s.Span().Start == op.Site.Start && s.Span().End <= op.Site.End+1
+	// A copy of host memory that is not pinned is made during its call.
+	staged := op.Kind == graph.Copy && op.Stated != graph.DeviceToDevice && op.Stated != graph.DeviceToHost
+	return alone && op.IsWork() && !op.Library && !op.Blocking && !staged && p.streamText(op) == p.streamText(wait) &&
+		!slices.ContainsFunc(slices.Concat(op.Call.Args, op.Call.Launch), readsMemory)
+}
+
+func readsMemory(x ir.Expr) (reads bool) {
+	ir.Walk(x, func(tree ir.Tree) bool {
+		switch t := tree.(type) {
+		case *ir.Index, *ir.Member, *ir.Assign:
+			reads = true
+		case *ir.Call:
+			callee, named := t.Func.(*ir.Name)
+			reads = reads || !named || callee.Name.String() != "dim3"
+		case *ir.Unary:
+			reads = reads || t.Op != "&" && t.Op != "-"
+		}
+		return !reads
+	})
+	return reads
+}
+
+// narrowWait leaves out the work of callers, which is the point of it, but not what the function itself may queue unseen.
+func (p *proposer) narrowWait(r *rules.Report) {
+	wait := r.Ops[0]
+	s := p.statementOf(wait, wait.Frame)
+	if s == nil || r.At.Span != wait.Site || !s.OnlyCalls(wait.Site.Start) || p.reachIn(wait.Frame, wait.Frame.Code.Start, s.Span().Start) == unseen {
+		return
+	}
+	if stream := p.streamOf(r.Ops[1], point{frame: wait.Frame, next: s}); stream != "" {
+		p.offer("wait for "+describeStreams(stream)+" alone", replace(wait.Site, "cudaStreamSynchronize("+stream+")"))
+	}
+}
