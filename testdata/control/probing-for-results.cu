@@ -93,7 +93,7 @@ void attached_and_prioritized() {
   cudaDeviceGetStreamPriorityRange(&least, &greatest);
   cudaStreamCreateWithPriority(&s, cudaStreamNonBlocking, greatest);
   cudaStreamAttachMemAsync(s, m);
-  cudaMemAdvise(m, kBytes, cudaMemAdviseSetPreferredLocation, 0);
+  cudaMemAdvise(m, kBytes, cudaMemAdviseSetPreferredLocation, 0);  // want: removed-api
   late<<<1, kCount, 0, s>>>(m, kCount, 100);
   cudaStreamSynchronize(cudaStreamDefault);
   cudaStreamDestroy(s);

@@ -131,7 +131,7 @@ int three_dimensions(cudaPitchedPtr volume) {
 
 int prefetch_changes_nothing() {
   int *m = managed();
-  cudaMemPrefetchAsync(m, kBytes, 0, blocking());
+  cudaMemPrefetchAsync(m, kBytes, 0, blocking());  // want: removed-api
   return m[0];
 }
 

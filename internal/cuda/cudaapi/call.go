@@ -122,6 +122,8 @@ const (
 	FromRoot     Trait = "from-root"
 	Rank         Trait = "rank"
 	Method       Trait = "method"
+	Cooperative  Trait = "cooperative"
+	HIP          Trait = "hip" // every row of a hip name has it
 )
 
 // Call is one row of the tables.

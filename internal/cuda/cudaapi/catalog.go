@@ -1,6 +1,7 @@
 package cudaapi
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -43,6 +44,9 @@ func parseRows(l line) []Call {
 	rows := make([]Call, len(l.names))
 	for i, name := range l.names {
 		rows[i] = Call{Name: name, Effect: Effect(words[0]), Traits: traits, Params: roles}
+		if strings.HasPrefix(name, hipPrefix) {
+			rows[i].Traits = append(slices.Clip(traits), HIP)
+		}
 	}
 	return rows
 }
@@ -58,6 +62,9 @@ func convert[Word ~string](words []string) []Word {
 func (c *catalog) add(row *Call) {
 	if row.Effect == SetStream {
 		c.streamSetters = append(c.streamSetters, row.Name)
+		if ported, ok := HIPName(row.Name); ok {
+			c.streamSetters = append(c.streamSetters, ported)
+		}
 	}
 	switch {
 	case row.Has(Method):

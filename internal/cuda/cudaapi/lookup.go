@@ -8,7 +8,14 @@ import (
 // Lookup returns the overloads of a function named exactly as in the tables, else those of the
 // pattern that spells out most of the name. Rows are shared: callers must not change them.
 func Lookup(qualified string) []*Call {
-	c := calls()
+	rows := calls().lookup(qualified)
+	if rows == nil && strings.HasPrefix(qualified, hipPrefix) {
+		return portedRows(qualified)
+	}
+	return rows
+}
+
+func (c *catalog) lookup(qualified string) []*Call {
 	if rows := c.exact[qualified]; rows != nil {
 		return rows
 	}

@@ -2,6 +2,7 @@ package cudaapi
 
 import (
 	"bytes"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -73,11 +74,12 @@ func TestSizeOf(t *testing.T) {
 
 func TestRemoved(t *testing.T) {
 	for _, want := range []Removal{
-		{"cudaThreadSynchronize", RemovedCall, Version{13, 0}, "cudaDeviceSynchronize", true},
-		{"texture", RemovedType, Version{12, 0}, "cudaTextureObject_t", false},
-		{"clockRate", RemovedField, Version{13, 0}, "cudaDeviceGetAttribute with cudaDevAttrClockRate", false},
+		{"cudaThreadSynchronize", RemovedCall, Version{13, 0}, "cudaDeviceSynchronize", true, nil, -1},
+		{"texture", RemovedType, Version{12, 0}, "cudaTextureObject_t", false, nil, -1},
+		{"clockRate", RemovedField, Version{13, 0}, "cudaDeviceGetAttribute with cudaDevAttrClockRate", false, nil, -1},
+		{"cudaMemPrefetchAsync", RemovedForm, Version{13, 0}, "the form that takes a location and flags", false, []int{3}, 2},
 	} {
-		if got, ok := Removed(want.Name); !ok || got != want {
+		if got, ok := Removed(want.Name); !ok || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

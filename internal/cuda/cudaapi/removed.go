@@ -15,6 +15,7 @@ const (
 	RemovedType  RemovalKind = "type"
 	RemovedField RemovalKind = "field" // of cudaDeviceProp
 	RemovedName  RemovalKind = "name"  // a constant
+	RemovedForm  RemovalKind = "form"  // of a call that still exists
 )
 
 // Removal is a name that the toolkit no longer declares.
@@ -24,6 +25,10 @@ type Removal struct {
 	Since       Version // the first release without it
 	Replacement string  // completes "use ..."
 	Renamed     bool    // Replacement is a name that can take its place
+
+	// A call has a RemovedForm if it has one of these numbers of arguments, or a number as the argument at this index.
+	Counts   []int
+	NumberAt int
 }
 
 var removals = sync.OnceValue(func() map[string]Removal {
@@ -32,8 +37,16 @@ var removals = sync.OnceValue(func() map[string]Removal {
 		major, minor, _ := strings.Cut(l.fields[1], ".")
 		since := Version{must(strconv.Atoi(major)), must(strconv.Atoi(minor))}
 		replacement, renamed := strings.CutPrefix(strings.Join(l.fields[2:], " "), "= ")
-		for _, name := range l.names {
-			byName[name] = Removal{name, RemovalKind(l.fields[0]), since, replacement, renamed}
+		removal := Removal{Kind: RemovalKind(l.fields[0]), Since: since, Replacement: replacement, Renamed: renamed, NumberAt: -1}
+		for form := range strings.SplitSeq(l.fields[0], ",") {
+			if count, ok := strings.CutPrefix(form, "args="); ok {
+				removal.Kind, removal.Counts = RemovedForm, append(removal.Counts, must(strconv.Atoi(count)))
+			} else if position, ok := strings.CutPrefix(form, "int="); ok {
+				removal.Kind, removal.NumberAt = RemovedForm, must(strconv.Atoi(position))-1
+			}
+		}
+		for _, removal.Name = range l.names {
+			byName[removal.Name] = removal
 		}
 	}
 	return byName

@@ -3,7 +3,7 @@ package cudaapi
 import "sync"
 
 // signalFamilies start the names of the CUDA libraries' C functions. They tell cudaMalloc from malloc.
-var signalFamilies = [...]string{"cu", "nccl", "nvshmem"}
+var signalFamilies = [...]string{"cu", hipPrefix, "nccl", "nvshmem"}
 
 // signalWords are the namespaces, types and methods that no C function's row covers.
 type signalWords struct {
@@ -22,7 +22,7 @@ var signals = sync.OnceValue(func() *signalWords {
 	return s
 })
 
-// Signals reports whether the identifier alone shows that code can touch the GPU. It does not allocate.
+// Signals reports whether the identifier alone shows that code can touch the GPU. It allocates only for HIP's names.
 func Signals(identifier []byte) bool {
 	if len(identifier) == 0 {
 		return false
@@ -44,6 +44,9 @@ func namesDeviceCall(identifier []byte) bool {
 	rows := c.exact[string(identifier)]
 	if rows == nil {
 		rows = bestMatch(c.patterns, identifier)
+	}
+	if rows == nil && startsWith(identifier, hipPrefix) {
+		rows = portedRows(string(identifier))
 	}
 	if rows != nil && touchesDevice(rows[0].Effect) {
 		return true

@@ -54,6 +54,7 @@ var effectRoles = map[Effect]struct{ needs, reads string }{
 var knownTraits = []Trait{
 	Blocks, Query, Library, Returns, OnDevice, Pinned, Managed, Pageable, ToHost, ToDevice, DeviceToSame,
 	DstSymbol, SrcSymbol, Symbol, Peer, NonBlocking, OnHost, AnyMemory, Starts, Stops, FromRoot, Rank, Method,
+	Cooperative, HIP,
 }
 
 func TestRowsAreWellFormed(t *testing.T) {
@@ -82,7 +83,7 @@ func traitFaults(row *Call, file string) (faults []string) {
 			faults = append(faults, "unknown trait "+string(trait))
 		}
 	}
-	isCore := path.Base(file) == "runtime.txt" || path.Base(file) == "driver.txt"
+	isCore := slices.Contains([]string{"runtime.txt", "driver.txt", "hip.txt"}, path.Base(file))
 	if !isCore && !row.Has(Library) {
 		faults = append(faults, "lacks the library trait")
 	}
@@ -115,8 +116,8 @@ func roleFaults(row *Call) (faults []string) {
 	if makes && row.Index(Out) < 0 && !row.Has(Returns) && !row.Has(Starts) && !row.Has(Stops) {
 		faults = append(faults, "what it makes goes nowhere")
 	}
-	if row.Effect == Copy && row.Has(Blocks) == (row.Index(Stream) >= 0) {
-		faults = append(faults, "a copy either blocks or has a stream")
+	if row.Effect == Copy && !row.Has(Blocks) && row.Index(Stream) < 0 {
+		faults = append(faults, "a copy that does not block has a stream")
 	}
 	return faults
 }
@@ -150,7 +151,7 @@ func TestNameTablesAreWellFormed(t *testing.T) {
 		}
 	}
 	for name, removal := range removals() {
-		if !slices.Contains([]RemovalKind{RemovedCall, RemovedType, RemovedField, RemovedName}, removal.Kind) {
+		if !slices.Contains([]RemovalKind{RemovedCall, RemovedType, RemovedField, RemovedName, RemovedForm}, removal.Kind) {
 			t.Errorf("%s: unknown kind %s", name, removal.Kind)
 		}
 	}

@@ -15,12 +15,22 @@ var (
 // Constant returns the value of an enumerator or macro from a header that projects don't ship.
 func Constant(name string) (int64, bool) {
 	value, ok := constants()[name]
+	for _, original := range cudaNames(name) {
+		if !ok {
+			value, ok = constants()[original]
+		}
+	}
 	return value, ok
 }
 
 // SizeOf returns the size in bytes, on 64-bit Linux, of a library type such as uint32_t or float4.
 func SizeOf(typeName string) (int64, bool) {
 	size, ok := sizes()[strings.TrimPrefix(strings.TrimPrefix(typeName, "::"), "std::")]
+	for _, original := range cudaNames(typeName) {
+		if !ok {
+			size, ok = sizes()[original]
+		}
+	}
 	return size, ok
 }
 
@@ -35,7 +45,7 @@ func loadValues(file string) map[string]int64 {
 	return values
 }
 
-var statusPrefixes = []string{"cu", "nccl", "MPI_", "nvshmem"}
+var statusPrefixes = []string{"cu", "hip", "nccl", "MPI_", "nvshmem"}
 
 // ReturnsStatus reports whether a call without other effect returns a status, which is taken to be success.
 func ReturnsStatus(call string) bool {

@@ -14,11 +14,11 @@ import (
 )
 
 var sourceExtensions = []string{
-	".cu", ".cuh", ".hu", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx",
+	".cu", ".cuh", ".hu", ".hip", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx",
 	".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx",
 }
 
-// IsSource reports whether a name has a C, C++ or CUDA extension, in any letter case.
+// IsSource reports whether a name has a C, C++, CUDA or HIP extension, in any letter case.
 func IsSource(name string) bool {
 	return slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(name)))
 }
