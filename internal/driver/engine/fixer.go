@@ -42,11 +42,11 @@ type attempt struct {
 	race   *verify.Race  // nil unless a fix is to order two operations
 	event  string        // the one that a fix is to record
 
-	candidates []finding.Fix  // those still to try
-	time       overlap.Micros // of the race's work with Fix
-	company    int            // the most fixes that its next may be checked among
-	alone      bool           // Fix was checked by itself
-	waiting    bool           // another's fix seems to mend it too
+	candidates []finding.Fix // those still to try
+	merit      verify.Merit  // of Fix
+	company    int           // the most fixes that its next may be checked among
+	alone      bool          // Fix was checked by itself
+	waiting    bool          // another's fix seems to mend it too
 }
 
 // search is one call of Fix.
@@ -238,11 +238,11 @@ func (s *search) nextRound(attempts []*attempt) *round {
 // worthwhile is the share of a race's time that an edit must save, to be taken in place of one that reads better.
 const worthwhile = 0.03
 
-// learn takes in how a candidate fared.
+// learn takes in how a candidate fared. One that is cheaper only by leaving a race to another fix is no better.
 func (s *search) learn(e *entry, o outcome) {
 	a := e.attempt
 	saves := func(time overlap.Micros) bool {
-		return a.time-time > max(worthwhile*a.time, s.options.Model.Device().Calls.LaunchAndWait)
+		return a.merit.Time-time > max(worthwhile*a.merit.Time, s.options.Model.Device().Calls.LaunchAndWait)
 	}
 	switch o.result {
 	case inBadCompany:
@@ -252,8 +252,8 @@ func (s *search) learn(e *entry, o outcome) {
 	case failed:
 		a.candidates = a.candidates[1:]
 	case passed:
-		if a.candidates = a.candidates[1:]; a.Fix == nil || o.timed && saves(o.time) {
-			a.Fix, a.time, a.alone = e.fix, o.time, e.batch.size == 1
+		if a.candidates = a.candidates[1:]; a.Fix == nil || o.judged && o.merit.Mends >= a.merit.Mends && saves(o.merit.Time) {
+			a.Fix, a.merit, a.alone = e.fix, o.merit, e.batch.size == 1
 		}
 		if a.race == nil || !saves(a.race.Racing) {
 			a.candidates = nil

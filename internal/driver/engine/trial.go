@@ -5,7 +5,6 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
-	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -88,8 +87,8 @@ const (
 
 type outcome struct {
 	result
-	time  overlap.Micros // of the work around its race
-	timed bool
+	merit  verify.Merit
+	judged bool // merit is known
 }
 
 // trial is a project with a round's candidates applied. The layout knows a candidate by its place in the round.
@@ -185,7 +184,7 @@ func (t trial) judgeRace(i int, g *verify.Edited, first, last bool) (o outcome) 
 		o.result = failed
 	default:
 		o.result = passed
-		o.time, o.timed = g.Time(race, i, t.options.Model)
+		o.merit, o.judged = g.Merit(race, i, t.options.Model)
 	}
 	return o
 }

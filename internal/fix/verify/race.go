@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
@@ -33,9 +34,14 @@ type anchor struct {
 	run  int // how many times that code has run before
 }
 
-// Race is two operations that a fix is to order, with the stretch of work around them by which its cost is judged.
+// pair is two operations that have no order.
+type pair struct{ earlier, later anchor }
+
+// Race is a pair that a fix is to order, with the stretch of work around it by which the fix is judged.
 type Race struct {
-	earlier, later, first, last anchor
+	pair
+	first, last anchor
+	others      []pair // the stretch's conflicts
 
 	Racing overlap.Micros // the time of that stretch as it is, which no wait improves on
 }
@@ -62,7 +68,15 @@ func Races(g *graph.Graph, model overlap.Model) func(earlier, later *graph.Op) *
 			}
 		}
 		racing := model.Try(g, overlap.Variant{First: first.Index, End: last.Index + 1}).Total
-		return &Race{anchorOf(earlier), anchorOf(later), anchorOf(first), anchorOf(last), racing}
+		r := &Race{pair: pair{anchorOf(earlier), anchorOf(later)}, first: anchorOf(first), last: anchorOf(last), Racing: racing}
+		conflicts := g.Conflicts()
+		for _, c := range conflicts[sort.Search(len(conflicts), func(i int) bool { return conflicts[i].Later.Op.Index >= later.Index }):] {
+			if c.Later.Op.Index > later.Index+opsAround {
+				break
+			}
+			r.others = append(r.others, pair{anchorOf(c.Earlier.Op), anchorOf(c.Later.Op)})
+		}
+		return r
 	}
 }
 
@@ -77,28 +91,45 @@ func (e *Edited) find(a anchor) *graph.Op {
 // OrderedBy reports whether a race's ends are ordered by the old code and the first so many fixes, without the others.
 // found is false if the edited text does not run both.
 func (e *Edited) OrderedBy(r *Race, fixes int) (ordered, found bool) {
-	earlier, later := e.find(r.earlier), e.find(r.later)
+	return e.ordered(r.pair, func(fix int) bool { return fix < fixes })
+}
+
+func (e *Edited) ordered(p pair, counts func(fix int) bool) (ordered, found bool) {
+	earlier, later := e.find(p.earlier), e.find(p.later)
 	if earlier == nil || later == nil || earlier.Index > later.Index {
 		return false, false
 	}
 	leftOut := func(op *graph.Op) bool {
 		fix, written := e.authors[op]
-		return written && fix >= fixes
+		return written && !counts(fix)
 	}
 	return e.Ordered(earlier, later, func(owner *graph.Op, why graph.Reason) bool {
-		return graph.Accidents(owner, why) || leftOut(owner) || slices.ContainsFunc(owner.Records, leftOut)
+		// A new call holds the default stream's barrier in place of the work after it, which would have had it.
+		return graph.Accidents(owner, why) || why != graph.LegacyBarrier && (leftOut(owner) || slices.ContainsFunc(owner.Records, leftOut))
 	}), true
 }
 
-// Time returns what the model expects the work around a race to take with one fix, and none of the others.
-func (e *Edited) Time(r *Race, fix int, model overlap.Model) (time overlap.Micros, known bool) {
+// Merit is what a fix does to the work around its race.
+type Merit struct {
+	Time  overlap.Micros // that the model expects it to take
+	Mends int            // how many of its conflicts are gone
+}
+
+// Merit judges one fix without the others.
+func (e *Edited) Merit(r *Race, fix int, model overlap.Model) (m Merit, known bool) {
 	first, last := e.find(r.first), e.find(r.last)
 	if first == nil || last == nil || first.Index > last.Index {
-		return 0, false
+		return m, false
 	}
 	byAnother := func(op *graph.Op) bool {
 		author, written := e.authors[op]
 		return written && author != fix && !op.IsWork()
 	}
-	return model.Try(e.Graph, overlap.Variant{First: first.Index, End: last.Index + 1, Without: byAnother}).Total, true
+	for _, p := range r.others {
+		if ordered, _ := e.ordered(p, func(author int) bool { return author == fix }); ordered {
+			m.Mends++
+		}
+	}
+	m.Time = model.Try(e.Graph, overlap.Variant{First: first.Index, End: last.Index + 1, Without: byAnother}).Total
+	return m, true
 }
