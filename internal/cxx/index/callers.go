@@ -50,7 +50,7 @@ func (p *Project) usersOf(d *Decl) []Found {
 			})
 		}
 		h := hashWord(id.String())
-		if !isCompiled(defining.path) || defining.program && (f.program || distance(f.path, defining.path) >= 2*folderUp) {
+		if !isCompiled(defining.path) || defining.sketch.Program && (f.sketch.Program || distance(f.path, defining.path) >= 2*folderUp) {
 			return false
 		}
 		return len(p.definers[h])+len(p.definers[h.qualified()]) < 2 ||

@@ -8,7 +8,6 @@ import (
 
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -22,14 +21,15 @@ type Piece struct {
 	Decls   []*Decl
 	TooDeep []int32
 
+	dialect   *Dialect
 	byName    map[name.ID][]*Decl
 	usersOnce sync.Once
 	users     map[name.ID][]*Decl
 }
 
-func newPiece(text *preprocess.Piece) *Piece {
+func newPiece(text *preprocess.Piece, dialect *Dialect) *Piece {
 	split := skeleton.Split(text.File, text.Tokens)
-	p := &Piece{Piece: text, TooDeep: split.TooDeep, byName: make(map[name.ID][]*Decl, len(split.Decls))}
+	p := &Piece{Piece: text, dialect: dialect, TooDeep: split.TooDeep, byName: make(map[name.ID][]*Decl, len(split.Decls))}
 	classes := map[*skeleton.Decl]*Decl{}
 	for _, o := range split.Decls {
 		d := &Decl{Decl: o, Class: classes[o.Owner], Piece: p}
@@ -140,7 +140,7 @@ func (d *Decl) Mentions() []name.ID {
 				if !known {
 					at, seen[t.Text] = len(d.mentions), len(d.mentions)
 					d.mentions, d.usages = append(d.mentions, t.Text), append(d.usages, 0)
-					d.signals = d.signals || signals(t.Text)
+					d.signals = d.signals || d.Piece.dialect.signals(t.Text)
 				}
 				d.usages[at] |= usageAt(part, i)
 			}
@@ -183,8 +183,6 @@ func (u usage) mayCall(method bool) bool {
 }
 
 func (d *Decl) usageOf(id name.ID) usage { return d.usages[slices.Index(d.Mentions(), id)] }
-
-func signals(id name.ID) bool { return cudaapi.Signals([]byte(id.String())) }
 
 func (d *Decl) parsed() *head {
 	d.headOnce.Do(func() {

@@ -15,6 +15,7 @@ import (
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+	"github.com/cudalint/cudalint/internal/cxx/sketch"
 )
 
 // content is what depends on a file's bytes alone, so that it outlives an edit of another file.
@@ -22,6 +23,7 @@ type content struct {
 	summary
 	path    string
 	overlay []byte
+	dialect *Dialect
 	skip    *finding.Skip
 
 	once        sync.Once
@@ -31,12 +33,12 @@ type content struct {
 	pieces      parallel.Memo[*preprocess.Piece, *Piece]
 }
 
-func newContent(path string, overlay []byte) *content {
-	c := &content{path: path, overlay: overlay}
+func newContent(path string, overlay []byte, dialect *Dialect) *content {
+	c := &content{path: path, overlay: overlay, dialect: dialect, summary: summary{sketch: sketch.NewBuilder(path, nil).File}}
 	var file *source.File
 	if file, c.skip = c.read(); file != nil {
-		c.summary = scan(file.Text)
-		c.signals = c.signals || hasExtension(path, ".cu", ".cuh")
+		c.summary = scan(path, file.Text, dialect.Marks)
+		c.signals = c.signals || hasExtension(path, dialect.DeviceExtensions...)
 	}
 	return c
 }
@@ -78,12 +80,16 @@ func (c *content) load() *preprocess.File {
 // file is a source file's place in a project.
 type file struct {
 	*content
-	number    int // its place in Project.files
-	includes  []*file
-	includers []*file
+	number     int    // its place in Project.files
+	includedAs string // its path, or for a template that of its header
+	standing   Standing
+	includes   []*file
+	included   []int32 // for each include of the sketch, the number of its file, or -1
+	includers  []*file
 
 	closure func() map[*file]bool // itself and all that it may include
 	unit    func() *Unit
+	device  func() *preprocess.Unit // its unit in the device pass
 	home    func() Home
 }
 
@@ -92,7 +98,7 @@ func hasExtension(path string, extensions ...string) bool {
 }
 
 func isCompiled(path string) bool {
-	return hasExtension(path, ".cu", ".c", ".cc", ".cpp", ".cxx", ".c++")
+	return hasExtension(path, ".cu", ".hip", ".c", ".cc", ".cpp", ".cxx", ".c++")
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

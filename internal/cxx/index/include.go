@@ -1,9 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
@@ -14,8 +16,7 @@ var systemHeaders = func() map[string]bool {
 	set := map[string]bool{}
 	for header := range strings.FieldsSeq(`assert.h complex.h ctype.h errno.h float.h limits.h malloc.h math.h memory.h
 		signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h sys/time.h sys/types.h
-		windows.h omp.h mpi.h cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h driver_types.h
-		vector_types.h cublas.h cublas_v2.h cudnn.h curand.h cufft.h cusparse.h`) {
+		windows.h omp.h mpi.h`) {
 		set[header] = true
 	}
 	return set
@@ -23,13 +24,6 @@ var systemHeaders = func() map[string]bool {
 
 // loader gives the preprocessor its files.
 type loader struct{ *Project }
-
-func (l loader) Load(path string) *preprocess.File {
-	if c := l.contentAt(path); c != nil {
-		return c.load()
-	}
-	return nil
-}
 
 func (l loader) Resolve(from string, include preprocess.Include, dirs []string) *preprocess.File {
 	if c := l.resolve(from, include, dirs, l.contentAt); c != nil {
@@ -41,6 +35,11 @@ func (l loader) Resolve(from string, include preprocess.Include, dirs []string) 
 // resolve looks beside the includer and in the include path, then for the nearest path that ends alike in any letter case.
 func (p *Project) resolve(from string, include preprocess.Include, dirs []string, at func(string) *content) *content {
 	relative := filepath.FromSlash(include.Name)
+	if filepath.IsAbs(relative) {
+		if c := at(filepath.Clean(relative)); c != nil {
+			return c
+		}
+	}
 	if !include.Angled {
 		if c := at(filepath.Join(filepath.Dir(from), relative)); c != nil {
 			return c
@@ -55,14 +54,14 @@ func (p *Project) resolve(from string, include preprocess.Include, dirs []string
 	for strings.HasPrefix(suffix, "../") {
 		suffix = suffix[len("../"):]
 	}
-	if systemHeaders[suffix] || path.Ext(suffix) == "" {
+	if systemHeaders[suffix] || slices.Contains(p.options.Dialect.SystemHeaders, suffix) || path.Ext(suffix) == "" {
 		return nil
 	}
 	var best *file
 	ending := filepath.FromSlash("/" + suffix)
 	for _, f := range p.byBase[path.Base(suffix)] {
-		matches := len(f.path) >= len(ending) && strings.EqualFold(f.path[len(f.path)-len(ending):], ending)
-		if matches && f.path != from && (best == nil || distance(from, f.path) < distance(from, best.path)) {
+		matches := len(f.includedAs) >= len(ending) && strings.EqualFold(f.includedAs[len(f.includedAs)-len(ending):], ending)
+		if matches && f.path != from && (best == nil || f.fitsBetter(best, from)) {
 			best = f
 		}
 	}
@@ -70,6 +69,16 @@ func (p *Project) resolve(from string, include preprocess.Include, dirs []string
 		return nil
 	}
 	return best.content
+}
+
+// fitsBetter reports whether f, rather than other, is the header of their name that a file means.
+func (f *file) fitsBetter(other *file, from string) bool {
+	return cmp.Or(
+		flag(f.standing == Lost)-flag(other.standing == Lost),
+		distance(from, f.path)-distance(from, other.path),
+		int(other.standing-f.standing),
+		flag(f.includedAs != f.path)-flag(other.includedAs != other.path),
+	) < 0
 }
 
 func (p *Project) listedAt(path string) *content {
@@ -91,6 +100,6 @@ func (p *Project) contentAt(path string) *content {
 		if real, err := filepath.EvalSymlinks(path); err == nil && real != path {
 			return p.contentAt(real)
 		}
-		return &content{path: path}
+		return &content{path: path, dialect: p.options.Dialect}
 	})
 }

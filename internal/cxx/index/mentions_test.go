@@ -10,7 +10,7 @@ import (
 
 func TestMentioningAgreesBeforeAndAfterIndexing(t *testing.T) {
 	const names = 3 * mostScans
-	options := Options{Files: []string{"/1.h", "/2.h", "/3.h"}, Overlay: map[string][]byte{}}
+	options := plainOptions("/1.h", "/2.h", "/3.h")
 	for i, path := range options.Files {
 		for n := 0; n < names; n += i + 1 {
 			options.Overlay[path] = fmt.Appendf(options.Overlay[path], "w%d ", n)

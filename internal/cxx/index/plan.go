@@ -28,7 +28,7 @@ func (p *Project) PlanAll() Plan {
 	}
 	files = p.macroUsers(files, func(m *preprocess.Macro) bool {
 		for i, t := range m.Body {
-			if t.Kind == token.Ident && signals(t.Text) || token.OpensLaunch(m.Body, i) > 0 {
+			if t.Kind == token.Ident && p.options.Dialect.signals(t.Text) || token.OpensLaunch(m.Body, i) > 0 {
 				return true
 			}
 		}

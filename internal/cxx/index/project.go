@@ -12,16 +12,17 @@ import (
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/sketch"
 )
 
 // Options describes a project. Paths are absolute and clean.
 type Options struct {
 	Files   []string // sorted
-	Version cudaapi.Version
-	Flags   func(path string) preprocess.Flags // may be nil
+	Dialect *Dialect
+	Flags   func(path string) preprocess.Flags // what is stated
+	Choose  func([]*sketch.File) Build
 	Overlay map[string][]byte
 	Modeled name.Set // the functions that the configuration describes, which count as CUDA calls
 }
@@ -30,6 +31,7 @@ type Options struct {
 type Project struct {
 	options      Options
 	preprocessor *preprocess.Preprocessor
+	build        Build
 	files        []*file
 	byPath       map[string]*file
 	byBase       map[string][]*file // by file name in lower case
@@ -43,8 +45,9 @@ type Project struct {
 // Open scans the files.
 func Open(options Options) *Project {
 	contents := make([]*content, len(options.Files))
-	parallel.Each(options.Files, func(i int, path string) { contents[i] = newContent(path, options.Overlay[path]) })
-	return link(options, contents, &parallel.Memo[string, *content]{}, &preprocess.Preprocessor{Version: options.Version})
+	parallel.Each(options.Files, func(i int, path string) { contents[i] = newContent(path, options.Overlay[path], options.Dialect) })
+	p := &Project{options: options, preprocessor: &preprocess.Preprocessor{Toolchain: options.Dialect.Toolchain}, unlisted: &parallel.Memo[string, *content]{}}
+	return p.link(contents, nil)
 }
 
 // Edited returns the project with other contents for some files; nil means what is saved.
@@ -57,51 +60,56 @@ func (p *Project) Edited(edits map[string][]byte) *Project {
 		}
 	}
 	for path, text := range edits {
-		contents = append(contents, newContent(path, text))
+		contents = append(contents, newContent(path, text, p.options.Dialect))
 	}
 	slices.SortFunc(contents, func(a, b *content) int { return strings.Compare(a.path, b.path) })
-	return link(p.options, contents, p.unlisted, p.preprocessor)
+	return (&Project{options: p.options, preprocessor: p.preprocessor, unlisted: p.unlisted}).link(contents, p)
 }
 
-func link(options Options, contents []*content, unlisted *parallel.Memo[string, *content], preprocessor *preprocess.Preprocessor) *Project {
-	p := &Project{
-		options: options, preprocessor: preprocessor, unlisted: unlisted,
-		byPath: map[string]*file{}, byBase: map[string][]*file{}, definers: map[wordHash][]*file{},
-	}
+func (p *Project) link(contents []*content, earlier *Project) *Project {
+	p.byPath, p.byBase, p.definers = map[string]*file{}, map[string][]*file{}, map[wordHash][]*file{}
 	for i, c := range contents {
-		f := &file{content: c, number: i}
+		f := &file{content: c, number: i, includedAs: cmp.Or(preprocess.Generated(c.path), c.path)}
 		f.closure = sync.OnceValue(func() map[*file]bool { return closureOf(f) })
 		f.unit = sync.OnceValue(func() *Unit { return p.newUnit(f) })
+		f.device = sync.OnceValue(func() *preprocess.Unit { return p.preprocess(f, true) })
 		f.home = sync.OnceValue(func() Home { return p.findHome(f) })
-		base := strings.ToLower(filepath.Base(c.path))
+		base := strings.ToLower(filepath.Base(f.includedAs))
 		p.files, p.byPath[c.path], p.byBase[base] = append(p.files, f), f, append(p.byBase[base], f)
-		for _, h := range c.defines {
-			if list := p.definers[h]; len(list) == 0 || list[len(list)-1] != f {
+	}
+	p.chooseBuild(earlier)
+	for _, f := range p.files {
+		for _, h := range f.defines {
+			if list := p.definers[h]; f.standing != Lost && (len(list) == 0 || list[len(list)-1] != f) {
 				p.definers[h] = append(list, f)
 			}
 		}
 	}
 	parallel.Each(p.files, func(_ int, f *file) {
-		dirs := p.flags(f.path).IncludeDirs
-		for _, include := range f.summary.includes {
-			if c := p.resolve(f.path, include, dirs, p.listedAt); c != nil {
-				f.includes = append(f.includes, p.byPath[c.path])
+		flags := p.options.Flags(f.path)
+		add := func(from string, include preprocess.Include) int32 {
+			c := p.resolve(from, include, flags.IncludeDirs, p.listedAt)
+			if c == nil {
+				return -1
 			}
+			f.includes = append(f.includes, p.byPath[c.path])
+			return int32(p.byPath[c.path].number)
+		}
+		for _, forced := range flags.ForcedIncludes {
+			add(forced.From(), preprocess.Include{Name: forced.Name})
+		}
+		for _, include := range f.sketch.Includes {
+			f.included = append(f.included, add(f.path, include.Include))
 		}
 	})
 	for _, f := range p.files {
 		for _, included := range f.includes {
-			included.includers = append(included.includers, f)
+			if f.standing != Lost {
+				included.includers = append(included.includers, f)
+			}
 		}
 	}
 	return p
-}
-
-func (p *Project) flags(path string) preprocess.Flags {
-	if p.options.Flags == nil {
-		return preprocess.Flags{}
-	}
-	return p.options.Flags(path)
 }
 
 // Size returns the number of files.
@@ -133,7 +141,7 @@ type Home struct {
 	Pieces []*Piece
 }
 
-// Home returns the file's home, which is empty if the file could not be read.
+// Home returns the file's home, which is empty if the file could not be read or is not part of the build.
 func (p *Project) Home(path string) Home {
 	if f := p.byPath[path]; f != nil {
 		return f.home()
@@ -141,9 +149,9 @@ func (p *Project) Home(path string) Home {
 	return Home{}
 }
 
-// findHome prefers, for a header, a CUDA file of the same name, then any CUDA file, then the nearest includer.
+// findHome prefers, for a header, a device file of the same name, then any device file, then the nearest includer.
 func (p *Project) findHome(f *file) Home {
-	if f.skip != nil {
+	if f.skip != nil || f.standing == Lost {
 		return Home{}
 	}
 	host, visited := f, map[*file]bool{f: true}
@@ -153,7 +161,7 @@ func (p *Project) findHome(f *file) Home {
 			break
 		}
 		rank := func(c *file) int {
-			return flag(stem(c.path) != stem(f.path))*4 + flag(!isCompiled(c.path))*2 + flag(!hasExtension(c.path, ".cu", ".cuh"))
+			return flag(stem(c.path) != stem(f.path))*4 + flag(!isCompiled(c.path))*2 + flag(!hasExtension(c.path, p.options.Dialect.DeviceExtensions...))
 		}
 		host = slices.MinFunc(candidates, func(a, b *file) int {
 			return cmp.Or(rank(a)-rank(b), distance(f.path, a.path)-distance(f.path, b.path), a.number-b.number)
@@ -165,7 +173,7 @@ func (p *Project) findHome(f *file) Home {
 		return f.seenFrom(f)
 	}
 	// A program that its tests include, with its main switched off, is still a program.
-	if host != f && isCompiled(f.path) && f.program && !home.definesMain() {
+	if host != f && isCompiled(f.path) && f.sketch.Program && !home.definesMain() {
 		if own := f.seenFrom(f); own.definesMain() {
 			return own
 		}

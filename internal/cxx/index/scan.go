@@ -5,18 +5,16 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
-	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+	"github.com/cudalint/cudalint/internal/cxx/sketch"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
 // summary is what a pass over a file's bytes tells, which decides whether the file is ever parsed.
 type summary struct {
-	words    wordSet
-	defines  []wordHash // the names that may have a function body here
-	includes []preprocess.Include
-	program  bool // it defines main
-	signals  bool // it names CUDA
+	words   wordSet
+	defines []wordHash // the names that may have a function body here
+	sketch  *sketch.File
+	signals bool // it names something that can reach the device
 }
 
 type wordHash uint32
@@ -61,18 +59,25 @@ func newWordSet(words []wordHash, room int) wordSet {
 
 type scanner struct {
 	summary
+	builder  sketch.Builder
+	marksOf  func([]byte) sketch.Marks
+	marked   map[wordHash]sketch.Marks
+	sieve    [1 << 10]bool // by the low bits of the marked words, so that few others are looked up
 	distinct []wordHash
 	callees  []wordHash // for each open parenthesis, the word before it
 }
 
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
+var scanners = sync.Pool{New: func() any { return &scanner{marked: map[wordHash]sketch.Marks{}} }}
 
 var operatorHash, mainHash, classHash, structHash = hashWord("operator"), hashWord("main"), hashWord("class"), hashWord("struct")
 
-func scan(text []byte) summary {
+func scan(path string, text []byte, marksOf func([]byte) sketch.Marks) summary {
 	s, _ := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	s.summary, s.distinct, s.callees = summary{words: newWordSet(nil, min(len(text)/16, 1024))}, s.distinct[:0], s.callees[:0]
+	s.builder, s.marksOf = sketch.NewBuilder(path, marksOf), marksOf
+	clear(s.marked)
+	clear(s.sieve[:])
 	var last wordHash
 	inHead, inBases := false, false
 	for i := 0; i < len(text); {
@@ -101,9 +106,11 @@ func scan(text []byte) summary {
 		case '"', '\'':
 			next = token.QuoteEnd(text, i)
 		case '#':
-			next = s.directive(text, next)
+			s.builder.Directive(text, i)
 		case '<':
-			s.signals = s.signals || bytes.HasPrefix(text[i:], []byte("<<<")) || bytes.HasPrefix(text[i:], []byte("<< <"))
+			if bytes.HasPrefix(text[i:], []byte("<<<")) || bytes.HasPrefix(text[i:], []byte("<< <")) {
+				s.builder.Word(sketch.Call | sketch.Work)
+			}
 			next = templateArgsEnd(text, i)
 			if next > i+1 {
 				s.wordsOf(text[i:next])
@@ -118,7 +125,7 @@ func scan(text []byte) summary {
 		case ')':
 			s.close(text, next)
 		}
-		// What an unclosed comment or string hides may be CUDA, so the file is read and the user told.
+		// What an unclosed comment or string hides may matter, so the file is read and the user told.
 		s.signals = s.signals || next == len(text) && token.IsUnclosed(text, i)
 		if c > ' ' && c != '<' && c != '/' {
 			last = 0
@@ -128,7 +135,10 @@ func scan(text []byte) summary {
 	if s.words.has(operatorHash) {
 		s.defines = append(s.defines, operatorHash.qualified())
 	}
-	s.program = slices.Contains(s.defines, mainHash)
+	s.sketch = s.builder.File
+	s.sketch.Compiled, s.sketch.Program = isCompiled(path), slices.Contains(s.defines, mainHash)
+	total := s.sketch.Total()
+	s.signals = s.signals || total.Calls+total.Native > 0
 	return s.summary
 }
 
@@ -154,27 +164,17 @@ func (s *scanner) word(word []byte) wordHash {
 	h := hashWord(word)
 	if slot := s.words.slot(h); *slot == 0 {
 		*slot, s.distinct = h, append(s.distinct, h)
-		s.signals = s.signals || len(word) > 4 && string(word[:4]) == "cuda" && word[4]-'A' < 26 || cudaapi.Signals(word)
+		if marks := s.marksOf(word); marks != 0 {
+			s.marked[h], s.sieve[h%wordHash(len(s.sieve))] = marks, true
+		}
 		if len(s.distinct)*4 > len(s.words)*3 {
 			s.words = newWordSet(s.distinct, len(s.words)*2)
 		}
 	}
+	if s.sieve[h%wordHash(len(s.sieve))] {
+		s.builder.Word(s.marked[h])
+	}
 	return h
-}
-
-func (s *scanner) directive(text []byte, i int) int {
-	rest := bytes.TrimLeft(text[i:min(len(text), i+1024)], " \t")
-	operand, ok := bytes.CutPrefix(rest, []byte("include"))
-	if !ok {
-		return i
-	}
-	if end := bytes.IndexAny(operand, "\r\n"); end >= 0 {
-		operand = operand[:end]
-	}
-	if include, ok := preprocess.ParseInclude(operand); ok {
-		s.includes = append(s.includes, include)
-	}
-	return i
 }
 
 // close notes a definition when what follows a parenthesis is a body, an initializer list or a qualifier.
@@ -192,6 +192,9 @@ func (s *scanner) close(text []byte, i int) {
 	}
 	if c := text[i]; c == '{' || c == '#' || c == ':' && text[i+1] != ':' || c == '-' && text[i+1] == '>' || token.IsWordByte(c) {
 		s.defines = append(s.defines, callee)
+	}
+	if text[i] == '{' || bytes.HasPrefix(text[i:], []byte("const")) {
+		s.builder.Function(s.marked[callee])
 	}
 }
 

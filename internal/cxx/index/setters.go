@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
@@ -95,7 +94,7 @@ func (f Found) MaySetStreams() bool {
 	if defining == nil || len(p.options.Modeled) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(cudaapi.StreamSetters(), func(call string) bool {
+	return slices.ContainsFunc(p.options.Dialect.StreamSetters, func(call string) bool {
 		return slices.ContainsFunc(p.mentioning(name.Of(call)), func(user *file) bool {
 			return user.closure()[defining] || defining.closure()[user] || slices.ContainsFunc(defining.includes, func(header *file) bool { return user.closure()[header] })
 		})

@@ -8,7 +8,6 @@ import (
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 )
 
@@ -17,9 +16,10 @@ type Unit struct {
 	PerThreadStream bool
 	Skips           []finding.Skip
 
-	project *Project
-	main    *file
-	pieces  []*Piece
+	project   *Project
+	main      *file
+	pieces    []*Piece
+	testsPass bool
 
 	mu       sync.Mutex
 	visible  map[name.ID][]*Decl
@@ -35,15 +35,14 @@ type Found struct {
 
 func (p *Project) newUnit(f *file) *Unit {
 	u := &Unit{project: p, main: f, visible: map[name.ID][]*Decl{}}
-	lexed := f.load()
-	if lexed == nil {
+	if f.load() == nil {
 		return u
 	}
 	p.units.Add(1)
-	text := p.preprocessor.Unit(loader{p}, lexed, p.flags(f.path))
-	u.PerThreadStream, u.Skips = text.PerThreadStream, text.Skips
+	text := p.preprocess(f, false)
+	u.PerThreadStream, u.Skips, u.testsPass = text.PerThreadStream, text.Skips, text.TestsPass
 	for _, piece := range text.Pieces {
-		u.pieces = append(u.pieces, p.contentAt(piece.File.Path).pieces.Get(piece, func() *Piece { return newPiece(piece) }))
+		u.pieces = append(u.pieces, p.pieceOf(piece))
 	}
 	return u
 }
@@ -101,7 +100,7 @@ func (u *Unit) elsewhere(key externalKey) []Found {
 				}
 			}
 		}
-		return found
+		return u.project.withoutStandIns(found)
 	})
 }
 
@@ -130,7 +129,7 @@ func (p *Project) definersFor(from *file, key externalKey) []*file {
 		case f == from, len(definers) < mostDefiners && slices.Contains(candidates, f):
 		case class != nil && (!f.words.has(hashWord(class.Name.String())) || declaring != nil && !f.closure()[declaring]):
 		case class == nil && !isCompiled(f.path):
-		case class == nil && f.program && (from.program || distance(from.path, f.path) >= 2*folderUp):
+		case class == nil && f.sketch.Program && (from.sketch.Program || distance(from.path, f.path) >= 2*folderUp):
 			// Two programs do not link together.
 		default:
 			candidates = append(candidates, f)
@@ -181,7 +180,7 @@ func (u *Unit) Nearest(found []Found) []Found {
 
 // Undeclared returns the free functions that a name may mean whose prototype is in a missing header.
 func (u *Unit) Undeclared(id name.ID) []Found {
-	if word := id.String(); len(u.project.definers[hashWord(word)]) == 0 || len(cudaapi.LookupSuffix(word)) > 0 {
+	if word := id.String(); len(u.project.definers[hashWord(word)]) == 0 || u.project.options.Dialect.Provides(word) {
 		return nil
 	}
 	return u.elsewhere(externalKey{id, nil, true})

@@ -1,7 +1,7 @@
 package preprocess
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/cudalint/cudalint/internal/base/limit"
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -10,7 +10,7 @@ import (
 
 var (
 	definedWord = name.Of("defined")
-	builtIn     = name.SetOf("__FILE__", "__LINE__", "__DATE__", "__TIME__", "__COUNTER__", "__STDC__")
+	builtIn     = name.SetOf("__FILE__", "__LINE__", "__DATE__", "__TIME__", "__COUNTER__", "__STDC__", "__has_include")
 	trueWord    = name.Of("true")
 	numbers     = map[bool]token.Token{false: token.LexLine("0")[0], true: token.LexLine("1")[0]}
 	precedence  = map[string]int{
@@ -36,17 +36,44 @@ func (w *walker) holds(f *File, d *directive) bool {
 	e := expander{macros: w.macros, result: &expansion{}, spent: w.spent}
 	e.run(resolved)
 	w.account(f, e.result)
-	p := conditionParser{tokens: e.result.tokens, walker: w}
-	return p.conditional() != 0
+	return w.Evaluate(e.result.tokens, w.value) != 0
 }
 
 func (w *walker) defined(id name.ID) bool {
-	return w.macros.get(id) != nil || w.isAssumed(id) || builtIn[id]
+	_, defined := w.value(id)
+	return defined
+}
+
+// value is asked after expansion, when a name that is still a macro counts as 0.
+func (w *walker) value(id name.ID) (value int64, defined bool) {
+	w.unit.TestsPass = w.unit.TestsPass || slices.ContainsFunc(w.DeviceMacros, func(m MacroFlag) bool { return m.Name == id.String() })
+	if w.macros.stated(id) {
+		return 0, w.macros.get(id) != nil
+	}
+	value, defined = w.flags.Assumed[id]
+	return value, defined || builtIn[id]
+}
+
+// LexCondition returns the tokens of what follows #if.
+func LexCondition(text string) []token.Token {
+	tokens := token.LexLine(text)
+	replaceOperatorWords(tokens)
+	return tokens
+}
+
+// Values gives the number that a macro stands for, and whether it is defined.
+type Values func(name.ID) (value int64, defined bool)
+
+// Evaluate returns the value of a condition.
+func (t *Toolchain) Evaluate(condition []token.Token, values Values) int64 {
+	p := conditionParser{tokens: condition, values: values, ships: t.Ships}
+	return p.conditional()
 }
 
 type conditionParser struct {
 	tokens []token.Token
-	walker *walker
+	values Values
+	ships  func(string) bool
 	depth  int
 }
 
@@ -115,17 +142,27 @@ func (p *conditionParser) unary() int64 {
 }
 
 func (p *conditionParser) identifier(id name.ID) int64 {
-	set := id == trueWord || p.walker.isAssumed(id)
-	if token.At(p.tokens, 0).Kind == '(' {
-		// A macro's body may hold defined(X); anything else, such as __has_feature, is taken to be false.
-		set = id == definedWord && p.walker.defined(token.At(p.tokens, 1).Text) || id == hasIncludeWord && comesWithToolkit(p.tokens[1:])
-		if end := token.Closer(p.tokens, 0); end >= 0 {
-			p.tokens = p.tokens[end+1:]
-		} else {
-			p.tokens = nil
+	var arguments []token.Token
+	switch end := len(p.tokens); {
+	case token.At(p.tokens, 0).Kind == '(':
+		if closer := token.Closer(p.tokens, 0); closer >= 0 {
+			end = closer + 1
 		}
+		arguments, p.tokens = p.tokens[1:end], p.tokens[end:]
+	case id == definedWord:
+		arguments = []token.Token{p.take()}
+	case id == trueWord:
+		return 1
+	default:
+		value, _ := p.values(id)
+		return value
 	}
-	if set {
+	// Any other call, such as __has_feature, is taken to be false.
+	holds := id == hasIncludeWord && p.isInstalled(arguments)
+	if id == definedWord {
+		_, holds = p.values(token.At(arguments, 0).Text)
+	}
+	if holds {
 		return 1
 	}
 	return 0
@@ -133,8 +170,7 @@ func (p *conditionParser) identifier(id name.ID) int64 {
 
 var hasIncludeWord = name.Of("__has_include")
 
-// comesWithToolkit reports whether tokens start with a header of CUDA or of the C++ library, as in <cuda.h> or <span>.
-func comesWithToolkit(header []token.Token) bool {
-	first := token.At(header, 1).Text.String()
-	return token.At(header, 0).Kind == '<' && (token.At(header, 2).Kind == '>' || strings.HasPrefix(first, "cuda") || first == "thrust" || first == "cub")
+// isInstalled reports whether tokens start with a header of the toolchain or of the C++ library, as in <span>.
+func (p *conditionParser) isInstalled(header []token.Token) bool {
+	return token.At(header, 0).Kind == '<' && (token.At(header, 2).Kind == '>' || p.ships != nil && p.ships(token.At(header, 1).Text.String()))
 }

@@ -30,7 +30,6 @@ type directive struct {
 	kind      directiveKind
 	condition []token.Token // an #if's or #elif's, with the ifdef forms spelled out
 	next      int           // the index of the group's next #elif, #else or #endif
-	depth     int           // of the groups around it
 	macro     *Macro
 	nested    bool // an #include within a function, class or initializer, whose text belongs there
 }
@@ -39,12 +38,10 @@ type directive struct {
 type File struct {
 	Source *source.File
 
-	length      int // in tokens
-	holdsKernel bool
-	tokens      []token.Token // nil once the file has been expanded, until another expansion needs them
-	directives  []directive
-	gates       []name.ID
-	unclosed    []unclosed
+	length     int           // in tokens
+	tokens     []token.Token // nil once the file has been expanded, until another expansion needs them
+	directives []directive
+	unclosed   []unclosed
 
 	mu         sync.Mutex
 	expansions map[string][]*expansion // by the runs of text that they cover
@@ -59,10 +56,14 @@ func NewFile(src *source.File) *File {
 		f.tokens = slices.Clone(f.tokens)
 	}
 	var open []int
+	template := Generated(src.Path) != ""
 	for i, raw := range stream.Directives {
 		d := &f.directives[i]
 		*d = classify(src, raw)
-		d.next, d.depth = len(f.directives), len(open)
+		d.next = len(f.directives)
+		if template && d.isFilledIn(src.Text) {
+			d.kind, d.macro = otherDirective, nil
+		}
 		if d.kind >= elifDirective && d.kind <= endifDirective {
 			if len(open) == 0 {
 				d.kind = otherDirective
@@ -76,8 +77,7 @@ func NewFile(src *source.File) *File {
 	}
 	f.unclosed = f.findUnclosed(stream, open)
 	f.markNestedIncludes()
-	f.gates = f.findGates()
-	f.length, f.holdsKernel = len(f.tokens), slices.ContainsFunc(f.tokens, func(t token.Token) bool { return t.Is("__global__") })
+	f.length = len(f.tokens)
 	return f
 }
 
@@ -98,6 +98,14 @@ var (
 	ifNotDefined  = token.LexLine("! defined")
 )
 
+func replaceOperatorWords(condition []token.Token) {
+	for i, t := range condition {
+		if symbol, spelledOut := operatorWords[t.Text]; spelledOut {
+			condition[i].Kind, condition[i].Text = symbol.Kind, symbol.Text
+		}
+	}
+}
+
 func classify(src *source.File, raw token.Directive) directive {
 	d := directive{Directive: raw}
 	if len(raw.Tokens) == 0 {
@@ -107,11 +115,7 @@ func classify(src *source.File, raw token.Directive) directive {
 	switch word {
 	case "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef":
 		d.kind, d.condition = ifDirective, rest
-		for i, t := range rest {
-			if symbol, spelledOut := operatorWords[t.Text]; spelledOut {
-				rest[i].Kind, rest[i].Text = symbol.Kind, symbol.Text
-			}
-		}
+		replaceOperatorWords(rest)
 		if word[0] == 'e' {
 			d.kind = elifDirective
 		}

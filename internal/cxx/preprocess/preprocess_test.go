@@ -4,10 +4,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
+
+var toolchain = Toolchain{
+	Macros:         []MacroFlag{{Name: "NDEBUG"}, {Name: "CUDART_VERSION", Value: "12040"}},
+	OffloadMacros:  []MacroFlag{{Name: "__CUDACC__", Value: "1"}},
+	DeviceMacros:   []MacroFlag{{Name: "__CUDA_ARCH__", Value: "900"}},
+	HostExtensions: []string{".cpp"},
+	PerThreadMacro: name.Of("CUDA_API_PER_THREAD_DEFAULT_STREAM"),
+	Ships:          func(header string) bool { return header == "cuda" },
+}
 
 // folder is a set of files that include each other by name.
 type folder map[string]*File
@@ -20,12 +29,10 @@ func newFolder(texts map[string]string) folder {
 	return f
 }
 
-func (f folder) Load(path string) *File { return f[path] }
-
 func (f folder) Resolve(_ string, include Include, _ []string) *File { return f[include.Name] }
 
 func (f folder) unit(main string, flags Flags) *Unit {
-	return (&Preprocessor{Version: cudaapi.Version{Major: 12, Minor: 4}}).Unit(f, f[main], flags)
+	return (&Preprocessor{Toolchain: toolchain}).Unit(f, f[main], flags)
 }
 
 func spell(u *Unit) string {
@@ -58,9 +65,6 @@ var expansions = map[string]string{
 	"#if 0\n#if 1\na\n#else\nb\n#endif\n#elif 1\nc\n#else\nd\n#endif": "c",
 	"#endif\n#else\na\n#if 1\nb\n#endif":                              "a b",
 	"#define A\n#ifndef A\na\n#elifdef A\nb\n#endif":                  "b",
-	"#ifdef USE_GPU\nk<<<1, 1>>>();\n#else\ncpu();\n#endif":           "k << < 1 , 1 > > > ( ) ;",
-	"#ifdef DEBUG\ncudaMemcpy();\n#endif\na":                          "a",
-	"#undef USE_GPU\n#ifdef USE_GPU\ncudaMemcpy();\n#endif\na":        "a",
 	"#pragma omp parallel for\nfor":                                   ParallelMarker + " for",
 	"#include \"once.h\"\n#include <once.h>\n#include <gone.h>a":      "once",
 	"#define H \"guarded.h\"\n#include H\n#include H\n#include":       "guarded",
@@ -90,6 +94,47 @@ func TestConditions(t *testing.T) {
 	} {
 		if got := spell(withMain("#if "+condition+"\nyes\n#endif").unit("main.cu", flags)) == "yes"; got != want {
 			t.Errorf("#if %s is %v", condition, got)
+		}
+	}
+}
+
+func TestAssumedMacroIsSeenByConditionsAloneAndYieldsToTheText(t *testing.T) {
+	flags := Flags{Assumed: map[name.ID]int64{name.Of("GPU"): 2}}
+	for text, want := range map[string]string{
+		"#if defined(GPU) && GPU == 2\nGPU\n#endif":   "GPU",
+		"#undef GPU\n#ifdef GPU\na\n#endif":           "",
+		"#define GPU 0\n#if GPU\na\n#else\nb\n#endif": "b",
+	} {
+		if got := spell(withMain(text).unit("main.cu", flags)); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestDevicePass(t *testing.T) {
+	f := withMain("#if __CUDA_ARCH__ >= 800\ndevice\n#else\nhost\n#endif")
+	host, device := f.unit("main.cu", Flags{}), f.unit("main.cu", Flags{DevicePass: true})
+	if spell(host) != "host" || !host.TestsPass || spell(device) != "device" || withMain("#if A\n#endif").unit("main.cu", Flags{}).TestsPass {
+		t.Errorf("got %s and %s", spell(host), spell(device))
+	}
+}
+
+func TestForcedHeaders(t *testing.T) {
+	f := newFolder(map[string]string{"a.h": "#define A 1\na", "b.h": "#define B 2\nb", "main.cu": "A B"})
+	flags := Flags{ForcedIncludes: []Forced{{Name: "a.h", MacrosOnly: true}, {Name: "gone.h"}, {Name: "b.h"}}}
+	if got := spell(f.unit("main.cu", flags)); got != "b 1 2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTemplateLeavesOutWhatTheBuildFillsIn(t *testing.T) {
+	f := newFolder(map[string]string{"config.h.in": "#define A @A@\n#undef B\n#cmakedefine C\n#define D 4\n#if A && B\nA D\n#endif"})
+	if got := spell(f.unit("config.h.in", Flags{Assumed: map[name.ID]int64{name.Of("A"): 1, name.Of("B"): 1}})); got != "A 4" {
+		t.Errorf("got %s", got)
+	}
+	for path, want := range map[string]string{"d/a.h.in": "d/a.h", "a.in.hpp": "a.hpp", "a.h.cmake": "a.h", "a.inl": "", "a.cmake.in": ""} {
+		if got := Generated(path); got != want {
+			t.Errorf("%s generates %q", path, got)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package preprocess follows includes, evaluates #if and expands macros as nvcc's host pass would.
+// Package preprocess follows includes, evaluates #if and expands macros as the host or the device pass of a compiler would.
 // Tokens keep their places in the source, and a header is expanded once for each set of macros that it reads.
 package preprocess
 
@@ -14,7 +14,6 @@ import (
 	"github.com/cudalint/cudalint/internal/base/limit"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
@@ -27,9 +26,8 @@ type Include struct {
 	Angled bool
 }
 
-// Files finds and loads files. Its methods return nil for a file that is missing, which is normal.
+// Files finds and loads files. It returns nil for a file that is missing, which is normal.
 type Files interface {
-	Load(path string) *File
 	Resolve(from string, include Include, dirs []string) *File
 }
 
@@ -46,20 +44,18 @@ type Piece struct {
 type Unit struct {
 	Pieces          []*Piece // each after the ones that it includes
 	PerThreadStream bool
+	TestsPass       bool // some #if asks which pass this is, so the device pass may differ
 	Skips           []finding.Skip
 }
 
 // Preprocessor makes units. It is safe for concurrent use.
 type Preprocessor struct {
-	Version cudaapi.Version
+	Toolchain
 
 	flagMacros sync.Map // MacroFlag to *Macro, so that equal flags give equal definitions
 }
 
-var (
-	macroTables    = sync.Pool{New: func() any { return new(macroTable) }}
-	perThreadMacro = name.Of("CUDA_API_PER_THREAD_DEFAULT_STREAM")
-)
+var macroTables = sync.Pool{New: func() any { return new(macroTable) }}
 
 type walker struct {
 	*Preprocessor
@@ -67,7 +63,6 @@ type walker struct {
 	flags   Flags
 	unit    *Unit
 	macros  *macroTable
-	assumed name.Set
 	once    map[*File]bool
 	added   map[*Piece]bool
 	depth   int
@@ -79,61 +74,52 @@ type walker struct {
 func (p *Preprocessor) Unit(files Files, main *File, flags Flags) *Unit {
 	macros, _ := macroTables.Get().(*macroTable)
 	defer func() { macros.reset(); macroTables.Put(macros) }()
-	w := walker{
-		Preprocessor: p, files: files, flags: flags, unit: &Unit{}, macros: macros,
-		assumed: name.Set{}, once: map[*File]bool{}, added: map[*Piece]bool{},
+	w := walker{Preprocessor: p, files: files, flags: flags, unit: &Unit{}, macros: macros, once: map[*File]bool{}, added: map[*Piece]bool{}}
+	hostOnly := slices.Contains(p.HostExtensions, strings.ToLower(filepath.Ext(main.Source.Path)))
+	offloads := flags.CUDA || !hostOnly
+	w.apply(p.Macros)
+	if offloads {
+		w.apply(p.OffloadMacros)
 	}
-	// Any file is read as CUDA if it is not plainly for the host compiler.
-	hostOnly := slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++"}, strings.ToLower(filepath.Ext(main.Source.Path)))
-	cuda := flags.CUDA || !hostOnly || main.holdsKernel
-	for _, flag := range slices.Concat(predefined(p.Version, cuda), flags.Macros) {
-		w.apply(flag)
+	if flags.DevicePass {
+		w.apply(p.DeviceMacros)
 	}
-	perThread := flags.PerThreadStream || macros.get(perThreadMacro) != nil
-	for _, path := range flags.ForcedIncludes {
-		if f := files.Load(path); f != nil {
-			w.add(w.walk(f))
-		}
+	w.apply(flags.Macros)
+	perThread := flags.PerThreadStream || macros.get(p.PerThreadMacro) != nil
+	for _, forced := range flags.ForcedIncludes {
+		w.force(forced)
 	}
 	w.add(w.walk(main))
 	// nvcc includes the runtime's header before the first line, so there a #define comes too late.
-	w.unit.PerThreadStream = perThread || !cuda && macros.get(perThreadMacro) != nil
+	w.unit.PerThreadStream = perThread || !offloads && macros.get(p.PerThreadMacro) != nil
 	return w.unit
 }
 
-func predefined(v cudaapi.Version, cuda bool) []MacroFlag {
-	version := fmt.Sprint(v.Number())
-	flags := []MacroFlag{
-		{Name: "__cplusplus", Value: "201703L"}, {Name: "__linux__", Value: "1"}, {Name: "__unix__", Value: "1"},
-		{Name: "__x86_64__", Value: "1"}, {Name: "__GNUC__", Value: "12"}, {Name: "NDEBUG", Value: "1"},
-		{Name: "CUDART_VERSION", Value: version}, {Name: "CUDA_VERSION", Value: version},
-		{Name: "__CUDA_RUNTIME_H__"}, {Name: "__DRIVER_TYPES_H__"}, {Name: "__cuda_cuda_h__"},
+func (w *walker) force(forced Forced) {
+	f := w.files.Resolve(forced.From(), Include{Name: forced.Name}, w.flags.IncludeDirs)
+	if f == nil {
+		return
 	}
-	// The libraries' headers are not read. Without their versions, only the branches for old releases would be.
-	cccl := fmt.Sprint(max(1, v.Major-10) * 100000)
-	flags = append(flags, []MacroFlag{
-		{Name: "CUBLAS_VER_MAJOR", Value: fmt.Sprint(v.Major)}, {Name: "CUBLAS_VERSION", Value: fmt.Sprint(v.Major*10000 + v.Minor*100)},
-		{Name: "CUSPARSE_VERSION", Value: fmt.Sprint(min(v.Major, 12) * 1000)}, {Name: "THRUST_VERSION", Value: cccl}, {Name: "CUB_VERSION", Value: cccl},
-		{Name: "CUDNN_MAJOR", Value: "9"}, {Name: "CUDNN_VERSION", Value: "90000"}, {Name: "NV_TENSORRT_MAJOR", Value: "10"},
-	}...)
-	if cuda {
-		flags = append(flags, []MacroFlag{
-			{Name: "__CUDACC__", Value: "1"}, {Name: "__NVCC__", Value: "1"},
-			{Name: "__CUDACC_VER_MAJOR__", Value: fmt.Sprint(v.Major)}, {Name: "__CUDACC_VER_MINOR__", Value: fmt.Sprint(v.Minor)},
-		}...)
+	before := len(w.unit.Pieces)
+	if w.add(w.walk(f)); forced.MacrosOnly {
+		for _, piece := range w.unit.Pieces[before:] {
+			delete(w.added, piece)
+		}
+		w.unit.Pieces = w.unit.Pieces[:before]
 	}
-	return flags
 }
 
-func (w *walker) apply(flag MacroFlag) {
-	cached, ok := w.flagMacros.Load(flag)
-	if !ok {
-		cached, _ = w.flagMacros.LoadOrStore(flag, parseMacro(nil, token.LexLine(flag.Name+" "+flag.Value)))
-	}
-	if m, _ := cached.(*Macro); m != nil && flag.Undefine {
-		w.macros.set(m.Name, nil)
-	} else if m != nil {
-		w.macros.set(m.Name, m)
+func (w *walker) apply(flags []MacroFlag) {
+	for _, flag := range flags {
+		cached, ok := w.flagMacros.Load(flag)
+		if !ok {
+			cached, _ = w.flagMacros.LoadOrStore(flag, parseMacro(nil, token.LexLine(flag.Name+" "+flag.Value)))
+		}
+		if m, _ := cached.(*Macro); m != nil && flag.Undefine {
+			w.macros.set(m.Name, nil)
+		} else if m != nil {
+			w.macros.set(m.Name, m)
+		}
 	}
 }
 
@@ -158,9 +144,6 @@ type run struct{ from, to int }
 func (w *walker) walk(f *File) *Piece {
 	for _, u := range f.unclosed {
 		w.skip(f, u.offset, u.reason)
-	}
-	for _, gate := range f.gates {
-		w.assumed[gate] = true
 	}
 	var parts []*expansion
 	var pending []run

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
@@ -28,14 +31,53 @@ type entry struct {
 	Arguments []string `json:"arguments"`
 }
 
-// Find returns the database in root or its build folder, or "".
+// Find returns the database in root or in a build folder near it, or "". Of several it takes the least deep, then one in
+// a folder named build, then the first by name.
 func Find(root string) string {
-	for _, path := range []string{filepath.Join(root, fileName), filepath.Join(root, "build", fileName)} {
-		if _, err := os.Stat(path); err == nil {
-			return path
+	if path := filepath.Join(root, fileName); exists(path) {
+		return path
+	}
+	// Any folder of the root may be a build's. Below those, only the ones in build/, out/ and their like are searched.
+	for dirs, depth := subfolders(root), 1; len(dirs) > 0 && depth <= deepestBuild; depth++ {
+		var deeper []string
+		for _, dir := range dirs {
+			if path := filepath.Join(dir, fileName); exists(path) {
+				return path
+			}
+			for _, inner := range subfolders(dir) {
+				if buildFolder.MatchString(filepath.Base(dir)) || depth == 1 && buildFolder.MatchString(filepath.Base(inner)) {
+					deeper = append(deeper, inner)
+				}
+			}
 		}
+		dirs = deeper
 	}
 	return ""
+}
+
+// deepestBuild reaches out/build/PRESET and cpp/build/release.
+const deepestBuild = 3
+
+var buildFolder = regexp.MustCompile(`(?i)^[._]?(cmake-)?(builds?|out)([-_.].*)?$`)
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// subfolders leaves out the projects that are nested in this one, whose databases are their own.
+func subfolders(dir string) (dirs []string) {
+	entries, _ := os.ReadDir(dir) // the walk for sources reports a folder that cannot be read
+	for _, entry := range entries {
+		switch path := filepath.Join(dir, entry.Name()); {
+		case entry.Type().IsRegular(), entry.Name() == ".git", exists(filepath.Join(path, ".git")), exists(filepath.Join(path, discover.ConfigName)):
+		case entry.Name() == "build":
+			dirs = slices.Insert(dirs, 0, path)
+		default:
+			dirs = append(dirs, path)
+		}
+	}
+	return dirs
 }
 
 // Load reads the database at an absolute path, which may be its folder.
@@ -57,7 +99,7 @@ func parse(path string, saved []byte, read func(string) ([]byte, error)) (Databa
 		return Database{}, err
 	}
 	l := loader{read: read, resolved: map[string]string{}, optionsFiles: map[string][]string{}}
-	units := map[string]preprocess.Flags{}
+	units, buildsCUDA := map[string]preprocess.Flags{}, false
 	for i, e := range entries {
 		if len(e.Arguments) == 0 {
 			e.Arguments = splitCommand(e.Command)
@@ -70,6 +112,12 @@ func parse(path string, saved []byte, read func(string) ([]byte, error)) (Databa
 		if _, seen := units[file]; !seen {
 			units[file] = l.flags(dir, e.Arguments)
 		}
+		buildsCUDA = buildsCUDA || units[file].CUDA || slices.Contains([]string{".cu", ".hip"}, strings.ToLower(filepath.Ext(file)))
+	}
+	// The database of a build without CUDA says little about one with it.
+	for file, flags := range units {
+		flags.Complete = buildsCUDA
+		units[file] = flags
 	}
 	return Database{Units: units, Skips: l.skips}, nil
 }

@@ -3,6 +3,7 @@ package compdb
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,10 +31,12 @@ func database(entry string) []byte {
 
 var entries = map[string]string{
 	`"command": "/cuda/bin/nvcc -DA -DS=\\\"x\\\" --options-file t.dir/includes_CUDA.rsp -x cu -c ../a.cu -o -Dno"`: `{[{A 1 false} {S "x" false}] [/p/inc /p/sys tem] [] false true}`,
-	`"command": "ccache nvcc -isystem=/s -Ia,../b -DL=1\\\\,2,M -U N --default-stream per-thread -include p.h"`:     `{[{L 1,2 false} {M 1 false} {N  true}] [/p/build/a /p/b /s] [/p/build/p.h] true false}`,
+	`"command": "ccache nvcc -isystem=/s -Ia,../b -DL=1\\\\,2,M -U N --default-stream per-thread -include p.h"`:     `{[{L 1,2 false} {M 1 false} {N  true}] [/p/build/a /p/b /s] [{/p/build p.h false}] true false}`,
 	`"command": "nvcc --define-macro=A=2 -Xcompiler=-fPIC,-DHOST --default-stream=legacy"`:                          `{[{A 2 false} {HOST 1 false}] [] [] false false}`,
 	`"command": "g++ '-DL=1, 2' -DX=$(id) -I\"/a b\" /Users/a.cu @loop.rsp"`:                                        `{[{L 1, 2 false} {X $(id) false} {ONCE 1 false}] [/a b] [] false false}`,
 	`"arguments": ["clang++", "-x", "cuda", "-fgpu-default-stream=per-thread", "-I", "a,b"]`:                        `{[] [/p/build/a,b] [] true true}`,
+	`"command": "clang++ -Xclang -include -Xclang a.h -includeb.h -imacros c.h -Wp,-DA,-UB -include-pch d.h.pch"`:   `{[{A 1 false} {B  true}] [] [{/p/build c.h true} {/p/build a.h false} {/p/build b.h false} {/p/build d.h false}] false false}`,
+	`"command": "nvcc -Xcompiler -include,a.h"`:                                                                     `{[] [] [{/p/build a.h false}] false false}`,
 	`"arguments": ["C:\\VC\\cl.exe", "/DWIN32", "/I", "inc"]`:                                                       `{[{WIN32 1 false}] [/p/build/inc] [] false false}`,
 }
 
@@ -56,6 +59,37 @@ func TestMissingOptionsFileIsSkippedAloud(t *testing.T) {
 	testtool.Must(t, err)
 	if len(db.Units["/p/a.cu"].Macros) != 1 || len(db.Skips) != 1 || db.Skips[0].Path != "/p/build/gone.rsp" || db.Skips[0].Fault {
 		t.Errorf("got %+v", db)
+	}
+}
+
+func TestOnlyACUDABuildIsComplete(t *testing.T) {
+	for other, want := range map[string]bool{"b.cu": true, "b.cc": false} {
+		db, err := parse("/p/db.json", []byte(`[{"file": "a.cc", "command": "c++"}, {"file": "`+other+`", "command": "c++"}]`), readOptions)
+		if err != nil || db.Units["/p/a.cc"].Complete != want {
+			t.Errorf("with %s: got %+v, %v", other, db, err)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	for files, want := range map[string]string{
+		"a/@ build/@":                   "build",
+		"out/build/x64/@ release/@":     "release",
+		"out/build/x64/@":               "out/build/x64",
+		"cpp/build/release/@":           "cpp/build/release",
+		"tests/data/@ lib/@ lib/.git/x": "",
+	} {
+		root := t.TempDir()
+		for file := range strings.FieldsSeq(strings.ReplaceAll(files, "@", fileName)) {
+			testtool.Must(t, os.MkdirAll(filepath.Join(root, filepath.Dir(file)), 0o700))
+			testtool.Must(t, os.WriteFile(filepath.Join(root, file), nil, 0o600))
+		}
+		if want != "" {
+			want = filepath.Join(root, want, fileName)
+		}
+		if got := Find(root); got != want {
+			t.Errorf("among %s: found %q", files, got)
+		}
 	}
 }
 

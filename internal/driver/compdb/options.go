@@ -18,8 +18,11 @@ const (
 	includeDir
 	systemIncludeDir
 	forcedInclude
+	forcedMacros
+	precompiled
 	optionsFile
 	hostOptions
+	preprocessorOptions
 	defaultStream
 	language
 	irrelevant // listed so that its value is not taken for an option
@@ -38,7 +41,8 @@ var commonOptions = []option{
 	{"-I", includeDir, true}, {"--include-path", includeDir, false}, {"--include-directory", includeDir, false},
 	{"-iquote", includeDir, true},
 	{"-isystem", systemIncludeDir, true}, {"--system-include", systemIncludeDir, false}, {"-idirafter", systemIncludeDir, true},
-	{"-include", forcedInclude, false}, {"--include", forcedInclude, false}, {"--pre-include", forcedInclude, false},
+	{"-include-pch", precompiled, false}, {"-include", forcedInclude, true}, {"--include", forcedInclude, false}, {"--pre-include", forcedInclude, false},
+	{"-imacros", forcedMacros, true}, {"--imacros", forcedMacros, false}, {"-Wp,", preprocessorOptions, true},
 	{"@", optionsFile, true}, {"--options-file", optionsFile, false}, {"-optf", optionsFile, false},
 	{"-Xcompiler", hostOptions, false}, {"--compiler-options", hostOptions, false},
 	{"--default-stream", defaultStream, false}, {"-default-stream", defaultStream, false}, {"-fgpu-default-stream", defaultStream, false},
@@ -48,7 +52,7 @@ var commonOptions = []option{
 
 // Elsewhere these would be absolute paths.
 var msvcOptions = append([]option{
-	{"/D", define, true}, {"/U", undefine, true}, {"/I", includeDir, true}, {"/FI", forcedInclude, true},
+	{"/D", define, true}, {"/U", undefine, true}, {"/I", includeDir, true}, {"/FI", forcedInclude, true}, {"-FI", forcedInclude, true},
 	{"/external:I", systemIncludeDir, true}, {"-external:I", systemIncludeDir, true},
 }, commonOptions...)
 
@@ -61,6 +65,7 @@ type command struct {
 	opened     map[string]bool // options files, each of which is read once, so that they cannot loop
 	flags      preprocess.Flags
 	systemDirs []string
+	macroFiles []preprocess.Forced // read before the forced includes
 }
 
 func (l *loader) flags(dir string, arguments []string) preprocess.Flags {
@@ -76,10 +81,15 @@ func (l *loader) flags(dir string, arguments []string) preprocess.Flags {
 	}
 	c.scan(arguments[1:])
 	c.flags.IncludeDirs = append(c.flags.IncludeDirs, c.systemDirs...)
+	c.flags.ForcedIncludes = slices.Concat(c.macroFiles, c.flags.ForcedIncludes)
 	return c.flags
 }
 
+// passers each hand the next argument to a stage that reads the same options.
+var passers = []string{"-Xclang", "-Xpreprocessor", "-Xarch_host"}
+
 func (c *command) scan(arguments []string) {
+	arguments = slices.DeleteFunc(slices.Clone(arguments), func(argument string) bool { return slices.Contains(passers, argument) })
 	for i := 0; i < len(arguments); i++ {
 		at := slices.IndexFunc(c.options, func(o option) bool {
 			rest, ok := strings.CutPrefix(arguments[i], o.name)
@@ -95,7 +105,10 @@ func (c *command) scan(arguments []string) {
 			value = arguments[i]
 		}
 		values := []string{strings.TrimPrefix(value, "=")}
-		if c.nvcc {
+		if o.meaning == hostOptions && c.nvcc {
+			// An option and its value may be two items of the list.
+			values = []string{strings.Join(SplitList(values[0]), " ")}
+		} else if c.nvcc && o.meaning != preprocessorOptions {
 			values = SplitList(values[0])
 		}
 		for _, value := range values {
@@ -119,8 +132,15 @@ func (c *command) apply(m meaning, value string) {
 		c.flags.IncludeDirs = append(c.flags.IncludeDirs, c.resolve(c.dir, value))
 	case systemIncludeDir:
 		c.systemDirs = append(c.systemDirs, c.resolve(c.dir, value))
+	case precompiled:
+		// The header lies beside what it was compiled into.
+		c.apply(forcedInclude, strings.TrimSuffix(value, path.Ext(value)))
 	case forcedInclude:
-		c.flags.ForcedIncludes = append(c.flags.ForcedIncludes, c.resolve(c.dir, value))
+		c.flags.ForcedIncludes = append(c.flags.ForcedIncludes, preprocess.Forced{Dir: c.dir, Name: value})
+	case forcedMacros:
+		c.macroFiles = append(c.macroFiles, preprocess.Forced{Dir: c.dir, Name: value, MacrosOnly: true})
+	case preprocessorOptions:
+		c.scan(strings.Split(value, ","))
 	case optionsFile:
 		if file := c.resolve(c.dir, value); !c.opened[file] {
 			c.opened[file] = true

@@ -148,7 +148,7 @@ func (e *Effective) CompilerFlags(path string, built preprocess.Flags) preproces
 			flags.PerThreadStream = true
 		case Legacy:
 			flags.PerThreadStream = false
-			flags.Macros = slices.DeleteFunc(flags.Macros, func(m preprocess.MacroFlag) bool { return m.Name == perThreadMacro })
+			flags.Macros = append(flags.Macros, preprocess.MacroFlag{Name: perThreadMacro, Undefine: true})
 		}
 	}
 	return flags

@@ -114,7 +114,7 @@ func TestPerThreadMacro(t *testing.T) {
 	built := preprocess.Flags{Macros: []preprocess.MacroFlag{{Name: perThreadMacro}}}
 	same(t, "from the macro", Combine(root, Settings{}, Settings{}).CompilerFlags(in("x.cu"), built).PerThreadStream, true)
 	legacy := Combine(root, Settings{}, Settings{Scoped: Scoped{DefaultStream: Legacy}}).CompilerFlags(in("x.cu"), built)
-	same(t, "overridden", legacy.PerThreadStream || len(legacy.Macros) > 0, false)
+	same(t, "overridden", legacy.PerThreadStream || !legacy.Macros[len(legacy.Macros)-1].Undefine, false)
 }
 
 func TestSavedForms(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/driver/buildfile"
 )
 
 var sourceExtensions = []string{
@@ -26,6 +27,7 @@ func IsSource(name string) bool {
 // Tree is what walks have found. All its paths are absolute, with symbolic links resolved.
 type Tree struct {
 	files   map[string]bool
+	builds  map[string]bool
 	visited map[string]bool
 	links   []link
 	roots   []string
@@ -41,7 +43,7 @@ type link struct {
 
 // NewTree returns an empty tree whose walks do not enter the folders that prune matches.
 func NewTree(prune Patterns) *Tree {
-	return &Tree{files: map[string]bool{}, visited: map[string]bool{}, prune: prune}
+	return &Tree{files: map[string]bool{}, builds: map[string]bool{}, visited: map[string]bool{}, prune: prune}
 }
 
 // Add adds one file, whatever its extension.
@@ -49,6 +51,9 @@ func (t *Tree) Add(file string) { t.files[file] = true }
 
 // Files returns the source files, sorted.
 func (t *Tree) Files() []string { return slices.Sorted(maps.Keys(t.files)) }
+
+// BuildFiles returns the build files and the templates of headers, sorted.
+func (t *Tree) BuildFiles() []string { return slices.Sorted(maps.Keys(t.builds)) }
 
 // Walk adds the sources under dir, even if git ignores dir itself. No folder is read twice, which ends loops of links.
 func (t *Tree) Walk(dir string) {
@@ -86,6 +91,9 @@ func (t *Tree) walk(dir string, rules ignoreRules) {
 		rules = rules.with(dir, filepath.Join(dir, gitignoreName))
 	}
 	for _, entry := range entries {
+		if entry.Type().IsRegular() && buildfile.Is(entry.Name()) && !rules.ignores(filepath.Join(dir, entry.Name()), false) {
+			t.builds[filepath.Join(dir, entry.Name())] = true
+		}
 		isLink := entry.Type()&fs.ModeSymlink != 0
 		if entry.Name() == gitName || !entry.IsDir() && !isLink && !IsSource(entry.Name()) {
 			continue

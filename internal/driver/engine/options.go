@@ -7,12 +7,14 @@ import (
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
+	"github.com/cudalint/cudalint/internal/driver/buildconfig"
 )
 
 // Options describes a project. All paths are absolute and clean, with symbolic links resolved.
 type Options struct {
 	Root        string
 	Files       []string // every source file of the project, sorted; all are context
+	BuildFiles  []string // sorted; they are read for the macros that they define
 	CUDAVersion cudaapi.Version
 	Flags       func(path string) preprocess.Flags // how a translation unit is compiled; may be nil
 	Models      []cudaapi.Call                     // the project's own wrappers, which take the place of their bodies
@@ -36,6 +38,7 @@ type Stats struct {
 	StreamKnown               Coverage // of the calls reached: those whose stream is of a known kind
 	MemoryKnown               Coverage // of the copies reached: those with both kinds of memory known
 	GivenUp                   []GivenUp
+	Builds                    []*buildconfig.Choice // what was assumed
 }
 
 // Coverage is a count out of a total.

@@ -8,7 +8,10 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/cxx/index"
+	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/sketch"
+	"github.com/cudalint/cudalint/internal/driver/buildconfig"
 )
 
 // Project is an opened project. It is safe for concurrent use.
@@ -23,9 +26,14 @@ type Project struct {
 // Open scans a project's files. They are parsed later, and only as far as they are needed.
 func Open(options Options) *Project {
 	analysis := flow.New(options.Models)
-	return &Project{options: options, index: index.Open(index.Options{
-		Files: options.Files, Version: options.CUDAVersion, Flags: options.Flags, Overlay: options.Overlay, Modeled: analysis.ModeledNames(),
-	}), analysis: analysis}
+	if options.Flags == nil {
+		options.Flags = func(string) preprocess.Flags { return preprocess.Flags{} }
+	}
+	build := buildconfig.NewProject(options.Root, buildconfig.Dialect(options.CUDAVersion), options.Flags, options.BuildFiles)
+	return &Project{options: options, analysis: analysis, index: index.Open(index.Options{
+		Files: buildconfig.WithTemplates(options.Files, options.BuildFiles), Overlay: options.Overlay, Modeled: analysis.ModeledNames(),
+		Dialect: build.Dialect, Flags: options.Flags, Choose: func(files []*sketch.File) index.Build { return build.Choose(files) },
+	})}
 }
 
 // Edited returns the project with other contents for some files, where nil means what is saved.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 	"github.com/cudalint/cudalint/internal/cxx/token"
+	"github.com/cudalint/cudalint/internal/driver/buildconfig"
 )
 
 // call is a copy, launch or wait in the source.
@@ -124,6 +126,7 @@ func (c *Coverage) add(counts bool) {
 
 func (r *lintRun) stats(homes []index.Home) Stats {
 	stats := Stats{Files: len(r.targets), ParsedFiles: len(homes), Roots: len(r.roots)}
+	stats.Builds = buildconfig.Of(r.index).Choices(slices.Collect(maps.Keys(r.targets)))
 	byClass := map[flow.CallClass]*Coverage{flow.CopyCall: &stats.Copies, flow.LaunchCall: &stats.Launches, flow.WaitCall: &stats.Waits}
 	found := make([][]call, len(homes))
 	parallel.Each(homes, func(i int, home index.Home) {

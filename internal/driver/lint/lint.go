@@ -88,6 +88,9 @@ func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
 		found := analyse(p)
 		r.Summary.Files += len(p.Targets)
 		r.Skips = append(r.Skips, found.Skips...)
+		for _, build := range found.Stats.Builds {
+			r.Skips = append(r.Skips, build.Skips...)
+		}
 		addStats(&r.Stats, found.Stats)
 		first := len(r.Findings)
 		if tally.add(p, found); !plan.noFixes {
@@ -110,6 +113,7 @@ func addStats(sum *engine.Stats, more engine.Stats) {
 	sum.Files += more.Files
 	sum.ParsedFiles += more.ParsedFiles
 	sum.Roots += more.Roots
+	sum.Builds = append(sum.Builds, more.Builds...)
 	sum.GivenUp = append(sum.GivenUp, more.GivenUp...)
 	for into, c := range map[*engine.Coverage]engine.Coverage{
 		&sum.Copies: more.Copies, &sum.Launches: more.Launches, &sum.Waits: more.Waits,

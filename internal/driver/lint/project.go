@@ -10,12 +10,13 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/compdb"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 )
 
 // project reads the files that a draft's settings name.
 func (r *resolver) project(d *draft) (*Project, error) {
-	files := d.files()
+	files := d.list((*discover.Tree).Files)
 	database, err := r.database(d, files)
 	if err != nil {
 		return nil, err
@@ -30,6 +31,7 @@ func (r *resolver) project(d *draft) (*Project, error) {
 		Engine: engine.Options{
 			Root:        d.root,
 			Files:       files,
+			BuildFiles:  d.list((*discover.Tree).BuildFiles),
 			CUDAVersion: d.settings.CUDAVersion,
 			Flags:       func(path string) preprocess.Flags { return d.settings.CompilerFlags(path, database.Units[path]) },
 			Models:      d.settings.Wrappers,

@@ -68,14 +68,14 @@ func (r *resolver) joinUnmarked() {
 	r.drafts[joined.root] = joined
 }
 
-// files returns the sources that are context, sorted.
-func (d *draft) files() []string {
+// list returns the files of one kind that are context, sorted.
+func (d *draft) list(of func(*discover.Tree) []string) []string {
 	if d.parts == nil {
-		return d.tree.Files()
+		return of(d.tree)
 	}
 	var files []string
 	for _, part := range d.parts {
-		files = append(files, part.files()...)
+		files = append(files, part.list(of)...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)

@@ -87,6 +87,7 @@ func Stats(r *lint.Result) string {
 		}
 		fmt.Fprintf(&p, "given up: %s\n", printable.Escape(place.Reason))
 	}
+	p.builds(s.Builds)
 	for _, row := range []struct{ name, value string }{
 		{"files", fmt.Sprintf("%d, %d parsed", s.Files, s.ParsedFiles)},
 		{"root functions", fmt.Sprint(s.Roots)},
