@@ -31,7 +31,7 @@ func (p *proposer) correctKind(r *rules.Report) {
 	op := r.Ops[0]
 	unknown := slices.ContainsFunc(op.Accesses, func(a graph.Access) bool { return a.Memory == graph.UnknownMemory })
 	call, i := p.written(op.Frame, op.Call), spell.Position(op, cudaapi.CopyKind)
-	if unknown || rules.AddressSlip(op) != nil || call == nil || i < 0 || i >= len(call.Args) || call.Args[i].Text() != "cudaMemcpy"+op.Stated.String() {
+	if unknown || rules.AddressSlip(op) != nil || call == nil || i < 0 || i >= len(call.Args) || call.Args[i].Text() != p.dialectOf(op.Site.File).prefix+"Memcpy"+op.Stated.String() {
 		return
 	}
 	// Under a branch, a function that is handed its buffers may be choosing the kind by testing them.

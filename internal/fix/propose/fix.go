@@ -7,6 +7,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/analysis/reach"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
@@ -58,7 +59,11 @@ func FamilyOf(rule string) Family { return proposals[rule].family }
 func Propose(texts *Texts, unit *index.Unit, model overlap.Model, g *graph.Graph, reports []*rules.Report) [][]finding.Fix {
 	p := &proposer{
 		Graph: g, unit: unit, texts: texts, device: model.Device(),
-		functions: map[*ir.Function]*function{}, declared: map[declaration]*rules.Report{}, reaches: map[*index.Decl]reach{},
+		functions: map[*ir.Function]*function{}, declared: map[declaration]*rules.Report{},
+		reach: &reach.Reader{Project: texts.Project, Unit: unit, Varies: func(text source.Span) bool {
+			return texts.open(text.File).Varies(text.Start, text.End)
+		}},
+		dialects: map[*source.File]dialect{},
 	}
 	p.conflictsAt = sync.OnceValue(func() map[source.Span][]graph.Conflict {
 		bySite := map[source.Span][]graph.Conflict{}
@@ -84,7 +89,8 @@ type proposer struct {
 	device      *overlap.Profile
 	functions   map[*ir.Function]*function
 	declared    map[declaration]*rules.Report
-	reaches     map[*index.Decl]reach
+	reach       *reach.Reader
+	dialects    map[*source.File]dialect
 	conflictsAt func() map[source.Span][]graph.Conflict // by the user's line of the later operation
 
 	report  *rules.Report
@@ -99,10 +105,12 @@ type declaration struct {
 
 // offer adds a candidate, unless one of its parts could not be made.
 func (p *proposer) offer(title string, parts ...[]finding.Edit) {
-	edits := slices.Concat(parts...)
-	missing := slices.ContainsFunc(parts, func(part []finding.Edit) bool { return part == nil })
-	if !missing && edits != nil && !slices.ContainsFunc(p.offered, func(f finding.Fix) bool { return slices.Equal(f.Edits, edits) }) {
-		p.offered = append(p.offered, finding.Fix{Title: title, Edits: edits})
+	if slices.ContainsFunc(parts, func(part []finding.Edit) bool { return part == nil }) {
+		return
+	}
+	fix, writable := p.inDialect(finding.Fix{Title: title, Edits: slices.Concat(parts...)})
+	if writable && !slices.ContainsFunc(p.offered, func(f finding.Fix) bool { return slices.Equal(f.Edits, fix.Edits) }) {
+		p.offered = append(p.offered, fix)
 	}
 }
 

@@ -122,7 +122,7 @@ func (p *proposer) exposedInFlight(buffer *graph.Buffer) bool {
 	return false
 }
 
-var resets = []string{"cudaDeviceReset", "cudaThreadExit"}
+var resets = []string{"cudaDeviceReset", "cudaThreadExit", "hipDeviceReset"}
 
 // outlivesDevice reports whether a buffer lives through a reset, which frees pinned memory,
 // or is made before the device is chosen, so that pinning it would start another one.
@@ -141,11 +141,9 @@ func (p *proposer) outlivesDevice(buffer *graph.Buffer, releases []source.Span) 
 			return true
 		}
 	}
-	if file.MentionsIn("cudaSetDeviceFlags", start, end) != nil {
-		return true
-	}
-	selects := file.MentionsIn("cudaSetDevice", start, end) != nil && file.MentionsIn("cudaSetDevice", frame.Code.Start, start) == nil
-	return selects || slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool {
+	setDevice := p.dialectOf(file.File).prefix + "SetDevice"
+	selects := file.MentionsIn(setDevice, start, end) != nil && file.MentionsIn(setDevice, frame.Code.Start, start) == nil
+	return selects || file.MentionsIn(setDevice+"Flags", start, end) != nil || slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool {
 		return slices.Contains(resets, op.Name) && whileAlive(op.SiteIn(frame).Start)
 	})
 }

@@ -3,6 +3,7 @@ package propose
 import (
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/reach"
 	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
@@ -133,7 +134,7 @@ func (a *accountant) explain(tree ir.Tree) {
 		a.release(t, a.itself(t.X))
 	case *ir.Call:
 		for i, arg := range t.Args {
-			if n := a.into(arg); n != nil && rowOf(t) != nil && rowOf(t).Name == "free" {
+			if n := a.into(arg); n != nil && reach.RowOf(t) != nil && reach.RowOf(t).Name == "free" {
 				a.release(t, a.itself(arg))
 			} else if n != nil && a.borrows(t, i) {
 				allow(n)
@@ -153,7 +154,7 @@ var borrowing = []cudaapi.Effect{cudaapi.None, cudaapi.HostCall, cudaapi.Copy, c
 
 // borrows reports whether a call does no more than use the memory that an argument points to.
 func (a *accountant) borrows(call *ir.Call, position int) bool {
-	if row := rowOf(call); row != nil {
+	if row := reach.RowOf(call); row != nil {
 		return slices.Contains(borrowing, row.Effect)
 	}
 	callee, named := call.Func.(*ir.Name)
@@ -163,7 +164,7 @@ func (a *accountant) borrows(call *ir.Call, position int) bool {
 	if callee.Name.String() == "assert" {
 		return true
 	}
-	definitions, complete := definitionsOf(a.decl.Unit, callee.Name)
+	definitions, complete := reach.Definitions(a.decl.Unit, callee.Name)
 	return complete && len(definitions) > 0 && !slices.ContainsFunc(definitions, func(d index.Found) bool {
 		code, _ := d.Code()
 		if code == nil || d.Role == skeleton.Constructor || position >= len(code.Params) || slices.Contains(a.callers, code.Params[position]) {

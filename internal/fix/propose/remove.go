@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/reach"
 	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
@@ -23,7 +24,7 @@ func (p *proposer) removeWait(r *rules.Report) {
 // the file of a main, which no other program links, and all that this main calls can be read.
 func (p *proposer) allInSight(op *graph.Op) bool {
 	main := p.function(p.Root.Code).decl
-	return p.Program && main.Decl != nil && op.Frame.Code.File == main.File && p.reachOfFunction(main) != unseen
+	return p.Program && main.Decl != nil && op.Frame.Code.File == main.File && p.reach.Of(main) != reach.Unseen
 }
 
 // needlessByItsText reports whether the statements from a wait to the operation that stands in for it show it to be needless.
@@ -122,7 +123,7 @@ func readsMemory(x ir.Expr) (reads bool) {
 func (p *proposer) narrowWait(r *rules.Report) {
 	wait := r.Ops[0]
 	s := p.statementOf(wait, wait.Frame)
-	if s == nil || r.At.Span != wait.Site || !s.OnlyCalls(wait.Site.Start) || p.reachIn(wait.Frame, wait.Frame.Code.Start, s.Span().Start) == unseen {
+	if s == nil || r.At.Span != wait.Site || !s.OnlyCalls(wait.Site.Start) || p.reach.In(wait.Frame.Code, wait.Frame.Code.Start, s.Span().Start) == reach.Unseen {
 		return
 	}
 	if stream := p.streamOf(r.Ops[1], point{frame: wait.Frame, next: s}); stream != "" {

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/reach"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
-	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 	"github.com/cudalint/cudalint/internal/fix/rewrite"
 )
 
@@ -41,7 +41,7 @@ func (p *proposer) function(code *ir.Function) *function {
 	if f := p.functions[code]; f != nil {
 		return f
 	}
-	f, file := &function{code: code, decl: p.declarationOf(code)}, p.texts.open(code.File)
+	f, file := &function{code: code, decl: p.texts.Project.Holder(p.unit, code)}, p.texts.open(code.File)
 	if f.decl.Decl != nil && seesRuntime(file, code.End) {
 		f.body = file.Body(f.decl.Body, code.Body.Start)
 	}
@@ -52,32 +52,12 @@ func (p *proposer) function(code *ir.Function) *function {
 	return f
 }
 
-// declarationOf finds the function that holds some code, as the root's unit expands it if that has it.
-func (p *proposer) declarationOf(code *ir.Function) index.Found {
-	in := func(unit *index.Unit, pieces []*index.Piece) index.Found {
-		for _, piece := range pieces {
-			if piece.File != code.File {
-				continue
-			}
-			for _, d := range piece.Decls {
-				if d.Kind == skeleton.Function && d.Span().Contains(code.Body.In(code.File)) {
-					return index.Found{Decl: d, Unit: unit}
-				}
-			}
-		}
-		return index.Found{}
-	}
-	if code.Body == nil {
-		return index.Found{}
-	}
-	if found := in(p.unit, p.unit.Pieces()); found.Decl != nil {
-		return found
-	}
-	home := p.texts.Project.Home(code.File.Path)
-	return in(home.Unit, home.Pieces)
+// queuesNothing reports whether a stretch of a function's text is shown to leave the device alone.
+func (p *proposer) queuesNothing(frame *graph.Frame, start, end int32) bool {
+	return p.reach.In(frame.Code, start, end) == reach.HostOnly
 }
 
 // seesRuntime reports whether the runtime's calls are known to be declared at an offset of a file.
 func seesRuntime(file *rewrite.File, offset int32) bool {
-	return file.UsesRuntime(offset) || slices.Contains([]string{".cu", ".cuh"}, strings.ToLower(filepath.Ext(file.Path)))
+	return file.UsesRuntime(offset) || slices.Contains([]string{".cu", ".cuh", ".hip"}, strings.ToLower(filepath.Ext(file.Path)))
 }

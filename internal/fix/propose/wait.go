@@ -140,12 +140,14 @@ func (p *proposer) holdHost(g gap) {
 }
 
 // recordBetween returns a record that already follows the work, on every path to the later operation.
+// Where one call queues the work of several streams, as in a ring of slots, one record in the text may follow it all.
 func (p *proposer) recordBetween(g gap) *graph.Op {
-	if len(g.work) > 1 {
+	work := g.work[0]
+	if slices.ContainsFunc(g.work, func(op *graph.Op) bool { return op.Site != work.Site }) {
 		return nil
 	}
-	for _, op := range p.Ops[g.last().Index+1 : g.later.Index] {
-		if op.Kind == graph.Record && op.Stream == g.last().Stream && p.Conds.Implies(g.later.When, op.When) {
+	for _, op := range p.Ops[work.Index+1 : g.later.Index] {
+		if op.Kind == graph.Record && op.Stream == work.Stream && p.Conds.Implies(g.later.When, op.When) {
 			return op
 		}
 	}

@@ -21,7 +21,7 @@ type Check struct {
 // Statement returns a call as a checked statement.
 func (c Check) Statement(call string) string { return c.open + call + c.close + ";" }
 
-var runtimeName = regexp.MustCompile(`^(cuda|hip)(Mem|Malloc|Free|Host|Stream|Event|Device|Thread|SetDevice|GetDevice|GetLast|PeekAt|Graph|Launch|Func)`)
+var runtimeName = regexp.MustCompile(`^(cuda|hip|gpu)(Mem|Malloc|Free|Host|Stream|Event|Device|Thread|SetDevice|GetDevice|GetLast|PeekAt|Graph|Launch|Func)`)
 
 func callsRuntime(t token.Token) bool {
 	return t.Kind == token.Ident && runtimeName.MatchString(t.Text.String())
@@ -87,7 +87,7 @@ func (s *Statement) Checks() []Check {
 }
 
 // lastErrorCheck matches a statement that only asks whether the call before it failed.
-var lastErrorCheck = regexp.MustCompile(`^\w+\s*\(\s*(cuda|hip)(Get|PeekAt)LastError\(\)\s*\);?$|^\w*(?i:check\w*error|lastcudaerror|error\w*check|launch_check)\w*\(("[^"]*")?\);?$`)
+var lastErrorCheck = regexp.MustCompile(`^\w+\s*\(\s*(cuda|hip|gpu)(Get|PeekAt)LastError\(\)\s*\);?$|^\w*(?i:check\w*error|lastcudaerror|error\w*check|launch_check)\w*\(("[^"]*")?\);?$`)
 
 // ChecksLastError reports whether s only asks whether the call before it failed.
 func (s *Statement) ChecksLastError() bool { return lastErrorCheck.MatchString(s.Span().Text()) }

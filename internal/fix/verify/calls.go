@@ -27,8 +27,8 @@ func NewEdited(g *graph.Graph, layout patch.Layout) *Edited {
 	return e
 }
 
-// Unsound returns the fixes that wrote a wait during a capture, or a call on a stream or event that nothing else names.
-// To the rules such a stream may be any stream, and so hides every race.
+// Unsound returns the fixes that wrote a wait during a capture, a call that is not known, or one on a stream or event
+// that nothing else names. To the rules such a call or stream may do anything, and so hides every race.
 func (e *Edited) Unsound() (fixes []int) {
 	streams, events := map[*graph.Stream]bool{}, map[*graph.Event]bool{}
 	for _, op := range e.Ops {
@@ -42,7 +42,8 @@ func (e *Edited) Unsound() (fixes []int) {
 	for op, fix := range e.authors {
 		strangeStream := op.Stream != nil && !op.Stream.IsDefault() && !op.Stream.Ambient && !streams[op.Stream]
 		strangeEvent := op.Event != nil && !op.Event.Made.Valid() && !events[op.Event]
-		if strangeStream || strangeEvent || op.During != nil && (op.IsSync() || op.Kind == graph.StreamWait) {
+		undeclared := op.Assumed || op.Kind == graph.Unknown
+		if strangeStream || strangeEvent || undeclared || op.During != nil && (op.IsSync() || op.Kind == graph.StreamWait) {
 			fixes = append(fixes, fix)
 		}
 	}
