@@ -1,6 +1,7 @@
 package index
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -37,6 +38,8 @@ func (p *Project) usersOf(d *Decl) []Found {
 	if class != nil {
 		bases = defining.home().Unit.basesOf(class)
 	}
+	h := hashWord(id.String())
+	onlyDefiner := len(p.definers[h])+len(p.definers[h.qualified()]) < 2
 	sees := func(f *file) bool {
 		switch {
 		case f == declaring, len(declaring.includers) > 0 && f.closure()[declaring], declaring.closure()[f]:
@@ -49,15 +52,29 @@ func (p *Project) usersOf(d *Decl) []Found {
 				return len(base.MembersNamed(id)) > 0 && len(p.definers[hashWord(base.Name.String()).asBase()]) < 3 && f.closure()[p.byPath[base.File.Path]]
 			})
 		}
-		h := hashWord(id.String())
 		if !isCompiled(defining.path) || defining.sketch.Program && (f.sketch.Program || distance(f.path, defining.path) >= 2*folderUp) {
 			return false
 		}
-		return len(p.definers[h])+len(p.definers[h.qualified()]) < 2 ||
-			!slices.Contains(p.definers[h], f) && slices.Contains(p.definersFor(f, externalKey{name: id}), defining)
+		_, hasOwn := slices.BinarySearchFunc(p.definers[h], f, func(a, b *file) int { return a.number - b.number })
+		return onlyDefiner || !hasOwn && slices.Contains(p.definersFor(f, externalKey{name: id}), defining)
+	}
+	headers := []*file{declaring}
+	for _, base := range bases {
+		headers = append(headers, p.byPath[base.File.Path])
+	}
+	holding := p.mentioning(id)
+	links := d.Kind == skeleton.Function && class == nil && !d.Has(skeleton.Static) && isCompiled(defining.path)
+	if !links || !onlyDefiner {
+		holding = p.mentioningNear(id, headers, func() []*file {
+			included := slices.Collect(maps.Keys(declaring.closure()))
+			if links {
+				return append(included, p.linkedWith(defining, id)...)
+			}
+			return included
+		})
 	}
 	var users []Found
-	for _, f := range p.throughMacros(id, sees) {
+	for _, f := range p.throughMacros(id, holding, sees) {
 		home := f.home()
 		for _, piece := range home.Pieces {
 			for _, user := range piece.usersOf(id) {
@@ -92,12 +109,15 @@ func (u *Unit) basesOf(class *Decl) []*Decl {
 	return bases[1:]
 }
 
-// throughMacros returns the accepted files that hold a name, or use a macro of such a file that expands to it.
-func (p *Project) throughMacros(id name.ID, accept func(*file) bool) []*file {
+// throughMacros returns the accepted files of those holding a name, and the ones that use a macro of theirs which expands to it.
+func (p *Project) throughMacros(id name.ID, holding []*file, accept func(*file) bool) []*file {
 	var found []*file
 	taken, listed := map[*file]bool{}, name.Set{id: true}
 	for names, i := []name.ID{id}, 0; i < len(names); i++ {
-		for _, f := range p.mentioning(names[i]) {
+		if i > 0 {
+			holding = p.mentioning(names[i])
+		}
+		for _, f := range holding {
 			if !taken[f] && !accept(f) {
 				continue
 			}
@@ -155,7 +175,8 @@ func (p *Project) macroUsers(files []*file, wanted func(*preprocess.Macro) bool)
 			if !wanted(m) {
 				continue
 			}
-			for _, f := range p.throughMacros(m.Name, func(f *file) bool { return f.closure()[defining] }) {
+			holding := p.mentioningNear(m.Name, []*file{defining}, func() []*file { return nil })
+			for _, f := range p.throughMacros(m.Name, holding, func(f *file) bool { return f.closure()[defining] }) {
 				if !taken[f] {
 					taken[f], files = true, append(files, f)
 				}

@@ -59,9 +59,16 @@ func (p *Project) resolve(from string, include preprocess.Include, dirs []string
 	}
 	var best *file
 	ending := filepath.FromSlash("/" + suffix)
-	for _, f := range p.byBase[path.Base(suffix)] {
-		matches := len(f.includedAs) >= len(ending) && strings.EqualFold(f.includedAs[len(f.includedAs)-len(ending):], ending)
-		if matches && f.path != from && (best == nil || f.fitsBetter(best, from)) {
+	matches := func(f *file) bool {
+		return f.path != from && len(f.includedAs) >= len(ending) && strings.EqualFold(f.includedAs[len(f.includedAs)-len(ending):], ending)
+	}
+	named := p.byBase[path.Base(suffix)]
+	found := closest(from, named, func(f *file) bool { return f.standing != Lost && matches(f) })
+	if len(found) == 0 {
+		found = closest(from, named, matches)
+	}
+	for _, f := range found {
+		if best == nil || f.fitsBetter(best, from) {
 			best = f
 		}
 	}
@@ -74,7 +81,6 @@ func (p *Project) resolve(from string, include preprocess.Include, dirs []string
 // fitsBetter reports whether f, rather than other, is the header of their name that a file means.
 func (f *file) fitsBetter(other *file, from string) bool {
 	return cmp.Or(
-		flag(f.standing == Lost)-flag(other.standing == Lost),
 		distance(from, f.path)-distance(from, other.path),
 		int(other.standing-f.standing),
 		flag(f.includedAs != f.path)-flag(other.includedAs != other.path),

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -74,4 +75,27 @@ func (m *mentions) build(files []*file) {
 			}
 		}
 	}
+}
+
+// fewFiles is a number of files that costs less to go through than to narrow down.
+const fewFiles = 32
+
+// mentioningNear returns, in order, some files that hold a name: at least those that are or include one of headers,
+// and those in more. It spares a common name's every declaration a walk over all its files.
+func (p *Project) mentioningNear(id name.ID, headers []*file, more func() []*file) []*file {
+	all := p.mentioning(id)
+	if len(all) <= fewFiles {
+		return all
+	}
+	near, taken := slices.DeleteFunc(slices.Clone(headers), func(f *file) bool { return f == nil }), map[*file]bool{}
+	for i := 0; i < len(near); i++ {
+		if f := near[i]; !taken[f] {
+			if len(near)+len(f.includers) > len(all) {
+				return all
+			}
+			taken[f], near = true, append(near, f.includers...)
+		}
+	}
+	h := hashWord(id.String())
+	return inOrder(slices.DeleteFunc(append(near, more()...), func(f *file) bool { return !f.words.has(h) }))
 }

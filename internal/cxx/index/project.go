@@ -38,6 +38,7 @@ type Project struct {
 	definers     map[wordHash][]*file
 	unlisted     *parallel.Memo[string, *content]
 	mentions     mentions
+	linking      linking
 	subclasses   parallel.Memo[*Decl, []Found]
 	units        atomic.Int64
 }

@@ -20,7 +20,7 @@ func (u *Unit) Setters(variable *Decl) []Found {
 		return nil
 	}
 	var files []*file
-	for _, f := range p.mentioning(variable.Name) {
+	for _, f := range p.mentioningNear(variable.Name, []*file{defining}, func() []*file { return nil }) {
 		if (f == defining || len(defining.includers) > 0 && f.closure()[defining]) && (variable.Class == nil || f.words.has(hashWord(variable.Class.Name.String()))) {
 			files = append(files, f)
 		}

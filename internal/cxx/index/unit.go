@@ -2,7 +2,6 @@ package index
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
@@ -71,15 +70,6 @@ func (u *Unit) Lookup(id name.ID) []*Decl {
 	return found
 }
 
-type externalKey struct {
-	name       name.ID
-	class      *Decl
-	undeclared bool
-}
-
-// mostDefiners bounds the files that are opened to find one name's definition.
-const mostDefiners = 24
-
 // Elsewhere returns the definitions of a function in other units: the members of class, or with a nil class, free ones.
 // Of files that cannot be told apart by what they include, the nearest win.
 func (u *Unit) Elsewhere(id name.ID, class *Decl) []Found {
@@ -102,70 +92,6 @@ func (u *Unit) elsewhere(key externalKey) []Found {
 		}
 		return u.project.withoutStandIns(found)
 	})
-}
-
-func (p *Project) definersFor(from *file, key externalKey) []*file {
-	id, class := key.name, key.class
-	word := id.String()
-	if word == "main" {
-		return nil
-	}
-	if strings.HasPrefix(word, "operator") {
-		word = "operator"
-	}
-	var declaring *file
-	if class != nil {
-		declaring = p.byPath[class.File.Path]
-	}
-	var candidates []*file
-	definers := p.definers[hashWord(word).qualified()]
-	if key.undeclared {
-		definers = p.definers[hashWord(word)]
-	} else if class == nil {
-		definers = slices.Concat(p.definers[hashWord(word)], definers)
-	}
-	for _, f := range definers {
-		switch {
-		case f == from, len(definers) < mostDefiners && slices.Contains(candidates, f):
-		case class != nil && (!f.words.has(hashWord(class.Name.String())) || declaring != nil && !f.closure()[declaring]):
-		case class == nil && !isCompiled(f.path):
-		case class == nil && f.sketch.Program && (from.sketch.Program || distance(from.path, f.path) >= 2*folderUp):
-			// Two programs do not link together.
-		default:
-			candidates = append(candidates, f)
-		}
-	}
-	if class == nil {
-		candidates = p.preferSharedHeader(from, id, candidates)
-	}
-	if len(candidates) > mostDefiners {
-		candidates = nearest(from.path, candidates)
-	}
-	return candidates[:min(len(candidates), mostDefiners)]
-}
-
-// preferSharedHeader keeps the files that include a header which names the function and which the caller includes too.
-func (p *Project) preferSharedHeader(from *file, id name.ID, candidates []*file) []*file {
-	if len(candidates) < 2 {
-		return candidates
-	}
-	var headers []*file
-	h := hashWord(id.String())
-	for header := range from.closure() {
-		if header != from && header.words.has(h) {
-			headers = append(headers, header)
-		}
-	}
-	sharing := slices.DeleteFunc(slices.Clone(candidates), func(f *file) bool {
-		return !slices.ContainsFunc(headers, func(header *file) bool { return f.closure()[header] })
-	})
-	if len(sharing) > 0 && len(sharing) <= 4 {
-		return sharing
-	}
-	if len(sharing) > 0 {
-		candidates = sharing
-	}
-	return nearest(from.path, candidates)
 }
 
 // Nearest keeps the definitions that lie nearest to the unit.
@@ -191,10 +117,8 @@ func (u *Unit) Subclasses(class *Decl) []Found {
 	p := u.project
 	return p.subclasses.Get(class, func() []Found {
 		var found []Found
-		for _, f := range p.definers[hashWord(class.Name.String()).asBase()] {
-			if !f.closure()[p.byPath[class.File.Path]] {
-				continue
-			}
+		h := hashWord(class.Name.String())
+		for _, f := range p.definersOf(h, asSubclass).seeing()[p.byPath[class.File.Path]] {
 			home := f.home()
 			for _, piece := range home.Pieces {
 				for _, d := range piece.Decls {
