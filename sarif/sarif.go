@@ -63,6 +63,9 @@ func newLog(report *result.Report, keep int) *sarif.Report {
 		Results:     []*sarif.Result{},
 		Invocations: []*sarif.Invocation{invocation(report, len(report.Findings)-keep)},
 	}
+	if coverage := report.Summary.Coverage; coverage != nil {
+		run.Properties = sarif.Properties{"coverage": coverage}
+	}
 	for _, f := range mostSerious(report.Findings, keep) {
 		run.Results = append(run.Results, newResult(&f, run.Tool.Driver.Rules))
 	}

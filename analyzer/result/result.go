@@ -95,4 +95,40 @@ type Summary struct {
 	Baselined  int `json:"baselined"`  // findings in the baseline
 	Stale      int `json:"stale"`      // entries of the baseline, for the files and rules of this run, that accept nothing
 	Unchecked  int `json:"unchecked"`  // findings whose fixes were too costly to check; --diff and --fix check them all
+
+	Coverage *Coverage `json:"coverage"`
 }
+
+// Coverage says how many of the copies, sets, launches and waits that are written in the reported files were checked.
+type Coverage struct {
+	Operations           int      `json:"operations"`
+	Checked              int      `json:"checked"`
+	Unchecked            []Reason `json:"unchecked"`             // the rest, the most first
+	CompilationDatabases []string `json:"compilation_databases"` // those whose flags were used
+}
+
+// Reason is the operations that went unchecked for one kind of reason.
+type Reason struct {
+	Kind  ReasonKind `json:"kind"`
+	Count int        `json:"count"`
+	Text  string     `json:"text"` // where they are, as in "in device code"
+	Hint  string     `json:"hint"` // what to do about it
+}
+
+// ReasonKind is a kind of reason for not checking an operation. More may be added.
+type ReasonKind string
+
+// The kinds. The first two are no part of a build for this back end and platform.
+const (
+	OtherBackEnd    ReasonKind = "other-back-end"   // in an #if arm or a file for HIP beside CUDA, for MUSA, or for a build without a GPU
+	OtherPlatform   ReasonKind = "other-platform"   // in one for Windows or another system
+	OtherVersion    ReasonKind = "other-version"    // in an arm for another version of the toolkit or a library
+	Macro           ReasonKind = "macro"            // in any other arm that is not taken, or in an argument that a macro drops
+	UnreadFile      ReasonKind = "unread-file"      // in CUDA Fortran, or in a template of a source
+	DeviceCode      ReasonKind = "device-code"      // in a kernel or a device function
+	OutsideFunction ReasonKind = "outside-function" // in no function that was recognized
+	NotParsed       ReasonKind = "not-parsed"       // in a function with a statement that did not parse
+	PastLimit       ReasonKind = "limit"            // in the part of a function that a limit cut off
+	CallGivenUp     ReasonKind = "call-given-up"    // in a function with a call that may reach CUDA and was not followed
+	NotReached      ReasonKind = "not-reached"      // on no path that was followed
+)

@@ -19,6 +19,7 @@ type Pattern struct {
 	anchored    bool
 	foldersOnly bool
 	literal     bool
+	generated   bool // it stands for what a build writes, and so not for what git tracks
 }
 
 // NewPattern compiles a glob for the paths under dir.
@@ -76,9 +77,14 @@ func (ps Patterns) Covering(absolute string, isDir bool) *Pattern {
 	return nil
 }
 
-// BuildFolders matches what tools generate or download. Walks do not enter these.
+// BuildFolders matches what tools generate or download. Walks take only tracked files from these, and
+// those are the project's own unless a tool chose the folder's name.
 func BuildFolders(root string) Patterns {
-	return folders(root, "build", "cmake-build-*", "CMakeFiles", "_deps", "node_modules", "site-packages")
+	patterns := folders(root, "build", "cmake-build-*")
+	for i := range patterns {
+		patterns[i].generated = true
+	}
+	return append(patterns, folders(root, "CMakeFiles", "_deps", "node_modules", "site-packages")...)
 }
 
 // VendoredFolders matches other people's code, which is context but is not reported on.

@@ -77,6 +77,3 @@ func Relative(dir, path string) string {
 	}
 	return path
 }
-
-// Roots returns the folders that walks have found to mark a project.
-func (t *Tree) Roots() []string { return t.roots }

@@ -7,33 +7,32 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/driver/buildfile"
 )
 
-var sourceExtensions = []string{
-	".cu", ".cuh", ".hu", ".hip", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx",
-	".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".txx",
-}
-
-// IsSource reports whether a name has a C, C++, CUDA or HIP extension, in any letter case.
-func IsSource(name string) bool {
-	return slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(name)))
-}
-
 // Tree is what walks have found. All its paths are absolute, with symbolic links resolved.
 type Tree struct {
 	files   map[string]bool
 	builds  map[string]bool
-	visited map[string]bool
+	unread  map[string]bool
+	visited map[string]scope
+	tracked map[string][]string // by checkout
 	links   []link
 	roots   []string
 	skips   []finding.Skip
 	prune   Patterns
 }
+
+// scope is how much of a folder is read.
+type scope uint8
+
+const (
+	onlyTracked scope = iota + 1 // for one that is ignored or pruned
+	notIgnored
+)
 
 // link is a symbolic link to a source file or a folder.
 type link struct {
@@ -41,9 +40,12 @@ type link struct {
 	isDir        bool
 }
 
-// NewTree returns an empty tree whose walks do not enter the folders that prune matches.
+// NewTree returns an empty tree whose walks take only what git tracks from the folders that prune matches.
 func NewTree(prune Patterns) *Tree {
-	return &Tree{files: map[string]bool{}, builds: map[string]bool{}, visited: map[string]bool{}, prune: prune}
+	return &Tree{
+		files: map[string]bool{}, builds: map[string]bool{}, unread: map[string]bool{},
+		visited: map[string]scope{}, tracked: map[string][]string{}, prune: prune,
+	}
 }
 
 // Add adds one file, whatever its extension.
@@ -55,25 +57,28 @@ func (t *Tree) Files() []string { return slices.Sorted(maps.Keys(t.files)) }
 // BuildFiles returns the build files and the templates of headers, sorted.
 func (t *Tree) BuildFiles() []string { return slices.Sorted(maps.Keys(t.builds)) }
 
+// Roots returns the folders that mark a project.
+func (t *Tree) Roots() []string { return t.roots }
+
 // Walk adds the sources under dir, even if git ignores dir itself. No folder is read twice, which ends loops of links.
 func (t *Tree) Walk(dir string) {
 	next := len(t.links)
-	t.walk(dir, inheritedRules(dir))
+	t.walk(dir, inheritedRules(dir), notIgnored)
 	// Links come last, so that a folder in the tree is read under the ignore rules of its real place.
 	for ; next < len(t.links); next++ {
 		if l := t.links[next]; l.isDir {
-			t.walk(l.target, nil)
+			t.walk(l.target, nil, notIgnored)
 		} else {
 			t.Add(l.target)
 		}
 	}
 }
 
-func (t *Tree) walk(dir string, rules ignoreRules) {
-	if t.visited[dir] {
+func (t *Tree) walk(dir string, rules ignoreRules, read scope) {
+	if t.visited[dir] >= read {
 		return
 	}
-	t.visited[dir] = true
+	t.visited[dir] = read
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.skip(dir, err, true)
@@ -82,7 +87,7 @@ func (t *Tree) walk(dir string, rules ignoreRules) {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
 	if has(gitName) {
-		rules = checkoutRules(dir)
+		rules, read = checkoutRules(dir), notIgnored
 	}
 	if has(gitName) || has(ConfigName) {
 		t.roots = append(t.roots, dir)
@@ -91,25 +96,33 @@ func (t *Tree) walk(dir string, rules ignoreRules) {
 		rules = rules.with(dir, filepath.Join(dir, gitignoreName))
 	}
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && buildfile.Is(entry.Name()) && !rules.ignores(filepath.Join(dir, entry.Name()), false) {
-			t.builds[filepath.Join(dir, entry.Name())] = true
-		}
-		isLink := entry.Type()&fs.ModeSymlink != 0
-		if entry.Name() == gitName || !entry.IsDir() && !isLink && !IsSource(entry.Name()) {
+		name, isLink := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		isBuild := entry.Type().IsRegular() && buildfile.Is(name)
+		if name == gitName || !entry.IsDir() && !isLink && !isBuild && !IsCode(name) {
 			continue
 		}
-		switch path := filepath.Join(dir, entry.Name()); {
-		case rules.ignores(path, entry.IsDir()):
+		path, inner := filepath.Join(dir, name), read
+		if rules.ignores(path, entry.IsDir()) || entry.IsDir() && t.prunes(path) {
+			inner = onlyTracked
+		}
+		if inner == onlyTracked && !t.tracks(path) {
+			continue
+		}
+		if isBuild {
+			t.builds[path] = true
+		}
+		switch {
 		case isLink:
 			t.addLink(path, rules)
 		case entry.IsDir():
-			if !t.prunes(path) {
-				t.walk(path, rules)
-			}
-		case entry.Type().IsRegular():
+			t.walk(path, rules, inner)
+		case !IsCode(name):
+		case !entry.Type().IsRegular():
+			t.skip(path, savedfile.ErrNotRegular, false)
+		case IsSource(name):
 			t.Add(path)
 		default:
-			t.skip(path, savedfile.ErrNotRegular, false)
+			t.unread[path] = true
 		}
 	}
 }
@@ -142,9 +155,10 @@ func (t *Tree) skip(path string, err error, fault bool) {
 
 // Contents is the part of a tree that one folder leads to.
 type Contents struct {
-	Files []string       // sorted
-	Roots []string       // the folders that mark a project of their own, outer ones first
-	Skips []finding.Skip // what could not be read
+	Files  []string       // sorted
+	Unread []string       // GPU code of other kinds
+	Roots  []string       // the folders that mark a project of their own, outer ones first
+	Skips  []finding.Skip // what could not be read
 }
 
 // Under returns what is under a walked folder, or linked from there by a link that is not excluded.
@@ -163,14 +177,15 @@ func (t *Tree) Under(dir string, excluded Patterns) Contents {
 	for before := 0; before != len(tops); {
 		before = len(tops)
 		for _, l := range t.links {
-			if reached(l.path) && excluded.Covering(l.path, l.isDir) == nil {
+			if reached(l.path) && t.Excluding(excluded, l.path, l.isDir) == nil {
 				tops[l.target] = true
 			}
 		}
 	}
 	return Contents{
-		Files: slices.DeleteFunc(t.Files(), func(path string) bool { return !reached(path) }),
-		Roots: slices.DeleteFunc(slices.Clone(t.roots), func(path string) bool { return !reached(path) }),
-		Skips: slices.DeleteFunc(slices.Clone(t.skips), func(s finding.Skip) bool { return !reached(s.Path) }),
+		Files:  slices.DeleteFunc(t.Files(), func(path string) bool { return !reached(path) }),
+		Unread: slices.DeleteFunc(slices.Sorted(maps.Keys(t.unread)), func(path string) bool { return !reached(path) }),
+		Roots:  slices.DeleteFunc(slices.Clone(t.roots), func(path string) bool { return !reached(path) }),
+		Skips:  slices.DeleteFunc(slices.Clone(t.skips), func(s finding.Skip) bool { return !reached(s.Path) && !Under(s.Path, dir) }),
 	}
 }

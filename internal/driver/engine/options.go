@@ -4,10 +4,10 @@ package engine
 import (
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/driver/buildconfig"
+	"github.com/cudalint/cudalint/internal/driver/coverage"
 )
 
 // Options describes a project. All paths are absolute and clean, with symbolic links resolved.
@@ -34,18 +34,11 @@ type Result struct {
 // Stats says how much of the target files was understood.
 type Stats struct {
 	Files, ParsedFiles, Roots int
-	Copies, Launches, Waits   Coverage
-	StreamKnown               Coverage // of the calls reached: those whose stream is of a known kind
-	MemoryKnown               Coverage // of the copies reached: those with both kinds of memory known
-	GivenUp                   []GivenUp
+	Operations                []coverage.Operation  // by file and place
+	StreamKnown               Share                 // of the operations reached: those whose stream is of a known kind
+	MemoryKnown               Share                 // of the copies reached: those with both kinds of memory known
 	Builds                    []*buildconfig.Choice // what was assumed
 }
 
-// Coverage is a count out of a total.
-type Coverage struct{ Count, Total int }
-
-// GivenUp is a call that did not reach the graph, or a statement that did not parse.
-type GivenUp struct {
-	Span   source.Span
-	Reason string
-}
+// Share is a count out of a total.
+type Share struct{ Count, Total int }

@@ -9,7 +9,6 @@ import (
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/limit"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
-	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/fix/patch"
@@ -70,7 +69,7 @@ func (f *Fixed) mend(p *Project, editable func(path string) bool) (engine.Result
 	part.Engine = p.Engine
 	for range mostRounds {
 		found := opened.Lint(part.Targets)
-		shown := &Result{Accepted: baseline.Baseline{}}
+		shown := &Result{}
 		newTally(shown).add(&part, found)
 		findings := shown.from(0)
 		unsettled, faults := found.Fixer.Combine(findings, editable)

@@ -4,14 +4,17 @@ package lint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/config"
+	"github.com/cudalint/cudalint/internal/driver/coverage"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 )
@@ -49,6 +52,7 @@ type Plan struct {
 	dir, base string
 	skips     []finding.Skip
 	excluded  int
+	unread    []string // the GPU code under the paths that cannot be analysed, sorted
 	noFixes   bool
 
 	rewriting   *Rewriting
@@ -64,6 +68,8 @@ type Project struct {
 
 	anchor   string // where the paths in identities start
 	baseline baseline.Baseline
+	database string // the compilation database, if it describes a file
+	excludes func(path string) bool
 }
 
 // Run resolves and lints the paths.
@@ -92,12 +98,16 @@ func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
 			r.Skips = append(r.Skips, build.Skips...)
 		}
 		addStats(&r.Stats, found.Stats)
+		if p.database != "" && !slices.Contains(r.Databases, p.database) {
+			r.Databases = append(r.Databases, p.database)
+		}
 		first := len(r.Findings)
 		if tally.add(p, found); !plan.noFixes {
 			unchecked, faults := found.Fixer.Fix(r.from(first), engine.Affordable)
 			r.Summary.Unchecked, r.Skips = r.Summary.Unchecked+len(unchecked), append(r.Skips, faults...)
 		}
 	}
+	r.countUnread(plan.unread)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.At.Span.Compare(b.At.Span) })
 	slices.SortFunc(r.Skips, func(a, b finding.Skip) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
@@ -109,16 +119,32 @@ func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
 	return r
 }
 
+func (r *Result) countUnread(paths []string) {
+	for _, path := range paths {
+		saved, err := savedfile.Read(path)
+		if err != nil {
+			r.Skips = append(r.Skips, finding.Skip{Path: path, Reason: savedfile.Cause(errors.Unwrap(err)).Error()})
+		}
+		r.Stats.Operations = append(r.Stats.Operations, coverage.ListUnread(source.NewFile(path, saved))...)
+	}
+}
+
 func addStats(sum *engine.Stats, more engine.Stats) {
 	sum.Files += more.Files
 	sum.ParsedFiles += more.ParsedFiles
 	sum.Roots += more.Roots
 	sum.Builds = append(sum.Builds, more.Builds...)
-	sum.GivenUp = append(sum.GivenUp, more.GivenUp...)
-	for into, c := range map[*engine.Coverage]engine.Coverage{
-		&sum.Copies: more.Copies, &sum.Launches: more.Launches, &sum.Waits: more.Waits,
-		&sum.StreamKnown: more.StreamKnown, &sum.MemoryKnown: more.MemoryKnown,
-	} {
+	// Links can bring one file into two projects.
+	counted := map[string]bool{}
+	for _, o := range sum.Operations {
+		counted[o.At.File.Path] = true
+	}
+	for _, o := range more.Operations {
+		if !counted[o.At.File.Path] {
+			sum.Operations = append(sum.Operations, o)
+		}
+	}
+	for into, c := range map[*engine.Share]engine.Share{&sum.StreamKnown: more.StreamKnown, &sum.MemoryKnown: more.MemoryKnown} {
 		into.Count += c.Count
 		into.Total += c.Total
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -106,4 +107,29 @@ func TestSuppressions(t *testing.T) {
 		t.Errorf("got %+v", r.Summary)
 	}
 	expect(t, run(t, Options{Dir: dir, Settings: config.Settings{Select: config.RuleSet{"unused-suppression": true}}}), "")
+}
+
+func TestTrackedSourcesAreLintedWhereverTheyLie(t *testing.T) {
+	git := testtool.Need(t, "git")
+	dir := testtool.Project(t, testtool.Files{
+		".gitignore": "reduce\n*.gen.cu\n", "src/build/a.cu": "RACE;", "reduce/deep/b.cu": "RACE;", "c.gen.cu": "RACE;",
+		"vendor/build/v.cu": "RACE;", "build/_deps/d.cu": "RACE;",
+	})
+	testtool.Must(t, exec.Command(git, "init", "-q", dir).Run())
+	testtool.Must(t, exec.Command(git, "-C", dir, "add", "-f", ".").Run())
+	testtool.Files{"src/build/made.cu": "RACE;", "reduce/made.cu": "RACE;", "made.gen.cu": "RACE;"}.Write(t, dir)
+	t.Setenv("GIT_INDEX_FILE", filepath.Join(dir, "of-another-checkout"))
+	whole := run(t, Options{Dir: dir})
+	expect(t, whole, "c.gen.cu:1:error reduce/deep/b.cu:1:error src/build/a.cu:1:error")
+	if whole.Summary.Excluded != 2 || whole.Skips != nil {
+		t.Errorf("got %+v and %+v", whole.Summary, whole.Skips)
+	}
+	expect(t, run(t, Options{Dir: dir, Paths: []string{"src/build/a.cu", "src/build/made.cu"}}), "src/build/a.cu:1:error")
+	expect(t, run(t, Options{Dir: dir, Paths: []string{"reduce"}}), "reduce/deep/b.cu:1:error reduce/made.cu:1:error")
+
+	t.Setenv("PATH", dir)
+	testtool.Files{"plain.cu": ""}.Write(t, dir)
+	if skips := run(t, Options{Dir: dir}).Skips; len(skips) != 1 || !strings.Contains(skips[0].Reason, "git cannot list them") {
+		t.Errorf("without git: %+v", skips)
+	}
 }

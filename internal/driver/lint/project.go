@@ -17,7 +17,7 @@ import (
 // project reads the files that a draft's settings name.
 func (r *resolver) project(d *draft) (*Project, error) {
 	files := d.list((*discover.Tree).Files)
-	database, err := r.database(d, files)
+	database, used, err := r.database(d, files)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +41,8 @@ func (r *resolver) project(d *draft) (*Project, error) {
 		},
 		Targets:  slices.Sorted(maps.Keys(d.targets)),
 		Settings: d.settings,
+		database: used,
+		excludes: func(path string) bool { return d.excluding(path, false) != nil },
 		anchor:   cmp.Or(anchorOf(d.root), r.Dir),
 	}
 	if d.settings.Baseline != "" && r.Rewriting == nil {
@@ -49,18 +51,22 @@ func (r *resolver) project(d *draft) (*Project, error) {
 	return p, err
 }
 
-func (r *resolver) database(d *draft, files []string) (compdb.Database, error) {
+// database also returns its path, if it describes any of the files.
+func (r *resolver) database(d *draft, files []string) (compdb.Database, string, error) {
 	path := cmp.Or(d.settings.CompileCommands, d.findDatabase())
 	if path == "" {
-		return compdb.Database{}, nil
+		return compdb.Database{}, "", nil
 	}
 	database, err := compdb.Load(path)
 	r.skips = append(r.skips, database.Skips...)
 	describes := func(file string) bool { _, ok := database.Units[file]; return ok }
-	if len(database.Units) > 0 && !slices.ContainsFunc(files, describes) {
+	if slices.ContainsFunc(files, describes) {
+		return database, path, err
+	}
+	if len(database.Units) > 0 {
 		r.skips = append(r.skips, finding.Skip{Path: path, Reason: "the compilation database names no file of this project; was it written in another folder?"})
 	}
-	return database, err
+	return database, "", err
 }
 
 // findDatabase looks in the root, then in each folder that the project was joined from.

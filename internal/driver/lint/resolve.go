@@ -23,6 +23,7 @@ type resolver struct {
 	drafts   map[string]*draft // by root
 	folders  map[string]int    // those added, with how many sources each leads to
 	excluded map[string]bool
+	unread   map[string]bool
 	bases    map[string]bool // the git roots of the paths
 	unmarked []string        // the named folders, and those of the named files, that lie in no project
 	skips    []finding.Skip
@@ -37,10 +38,15 @@ type draft struct {
 	parts    []*draft // if it was joined from folders that nothing marks as a project
 }
 
+// excluding returns the pattern that excludes a path, or nil.
+func (d *draft) excluding(path string, isDir bool) *discover.Pattern {
+	return d.tree.Excluding(d.settings.Exclude, path, isDir)
+}
+
 // Resolve finds the projects that the paths belong to, and reads their settings.
 // A path that cannot be used is a fault in the result, or an error if that is true of them all.
 func Resolve(options Options) (*Plan, error) {
-	r := &resolver{Options: options, drafts: map[string]*draft{}, folders: map[string]int{}, excluded: map[string]bool{}, bases: map[string]bool{}}
+	r := &resolver{Options: options, drafts: map[string]*draft{}, folders: map[string]int{}, excluded: map[string]bool{}, unread: map[string]bool{}, bases: map[string]bool{}}
 	r.Overlay = map[string][]byte{}
 	for path, text := range options.Overlay {
 		r.Overlay[r.absolute(path)] = text
@@ -89,7 +95,7 @@ func (r *resolver) addPath(name string) (unusable, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if pattern := d.settings.Exclude.Covering(path, isDir); pattern != nil {
+	if pattern := d.excluding(path, isDir); pattern != nil {
 		r.skips = append(r.skips, finding.Skip{Path: path, Reason: fmt.Sprintf("excluded by the pattern `%s`", pattern.Text)})
 	}
 	if !isDir {
@@ -150,7 +156,7 @@ func (r *resolver) addFolder(d *draft, dir string) error {
 	d.tree.Walk(dir)
 	contents := d.tree.Under(dir, d.settings.Exclude)
 	r.folders[dir] = len(contents.Files)
-	isExcluded := func(path string) bool { return d.settings.Exclude.Covering(path, true) != nil }
+	isExcluded := func(path string) bool { return d.excluding(path, true) != nil }
 	var nested []string
 	inNested := func(path string) bool {
 		return slices.ContainsFunc(nested, func(root string) bool { return discover.Under(root, path) })
@@ -173,6 +179,11 @@ func (r *resolver) addFolder(d *draft, dir string) error {
 			r.addTarget(d, path)
 		}
 	}
+	for _, path := range contents.Unread {
+		if !inNested(path) && d.excluding(path, false) == nil {
+			r.unread[path] = true
+		}
+	}
 	for _, skip := range contents.Skips {
 		if !isExcluded(skip.Path) && !inNested(skip.Path) {
 			r.skips = append(r.skips, skip)
@@ -182,7 +193,7 @@ func (r *resolver) addFolder(d *draft, dir string) error {
 }
 
 func (r *resolver) addTarget(d *draft, path string) {
-	if d.settings.Exclude.Covering(path, false) != nil {
+	if d.excluding(path, false) != nil {
 		r.excluded[path] = true
 	} else {
 		d.targets[path] = true
@@ -207,8 +218,9 @@ func (r *resolver) plan() (*Plan, error) {
 				return nil, err
 			}
 			plan.Projects = append(plan.Projects, p)
+			maps.DeleteFunc(r.unread, func(path string, _ bool) bool { return d.targets[path] }) // named, and so read
 		}
 	}
-	plan.skips = r.skips
+	plan.skips, plan.unread = r.skips, slices.Sorted(maps.Keys(r.unread))
 	return plan, nil
 }

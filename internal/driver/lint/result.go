@@ -9,19 +9,21 @@ import (
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/base/version"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
+	"github.com/cudalint/cudalint/internal/driver/coverage"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 )
 
 // Result is what a run has to report.
 type Result struct {
-	Dir      string    // the working directory
-	Findings []Finding // those to show, sorted by place
-	Skips    []finding.Skip
-	Summary  result.Summary
-	Stats    engine.Stats
-	Failed   bool              // a finding shown is at its project's failing level
-	Accepted baseline.Baseline // with Options.Rewriting, the new baseline: it accepts the run's findings, of every level
+	Dir       string    // the working directory
+	Findings  []Finding // those to show, sorted by place
+	Skips     []finding.Skip
+	Summary   result.Summary
+	Stats     engine.Stats
+	Databases []string          // the compilation databases that were used
+	Failed    bool              // a finding shown is at its project's failing level
+	Accepted  baseline.Baseline // with Options.Rewriting, the new baseline: it accepts the run's findings, of every level
 
 	base string // where the paths of a Report start
 }
@@ -49,6 +51,7 @@ func (r *Result) Report() *result.Report {
 		Skips:         make([]result.Skip, len(r.Skips)),
 		Summary:       r.Summary,
 	}
+	report.Summary.Coverage = r.coverage()
 	for i, f := range r.Findings {
 		report.Findings[i] = result.Finding{
 			Rule: f.Rule, Level: result.Level(f.Level.String()), Message: f.Message, Function: f.Function,
@@ -60,6 +63,18 @@ func (r *Result) Report() *result.Report {
 		report.Skips[i] = result.Skip{Path: r.reportPath(s.Path), Line: s.Line, Reason: s.Reason, Fault: s.Fault}
 	}
 	return report
+}
+
+func (r *Result) coverage() *result.Coverage {
+	operations := r.Stats.Operations
+	c := &result.Coverage{Operations: len(operations), Checked: coverage.CountChecked(operations), Unchecked: []result.Reason{}, CompilationDatabases: []string{}}
+	for _, reason := range coverage.Reasons(operations) {
+		c.Unchecked = append(c.Unchecked, result.Reason{Kind: result.ReasonKind(reason.Cause), Count: reason.Count, Text: reason.Cause.Text(), Hint: reason.Hint})
+	}
+	for _, path := range r.Databases {
+		c.CompilationDatabases = append(c.CompilationDatabases, r.reportPath(path))
+	}
+	return c
 }
 
 func (r *Result) reportPath(path string) string {

@@ -61,7 +61,7 @@ func (p *Project) review(found engine.Result) *review {
 
 func (r *review) consider(f finding.Finding) {
 	path := f.At.Span.File.Path
-	if !r.Settings.Enabled(f.Rule, path) || r.Settings.Exclude.Covering(path, false) != nil {
+	if !r.Settings.Enabled(f.Rule, path) || r.excludes(path) {
 		return
 	}
 	file := r.file(f.At.Span.File)

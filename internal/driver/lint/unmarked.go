@@ -51,7 +51,7 @@ func (r *resolver) joinUnmarked() {
 	if len(r.unmarked) < 2 {
 		return
 	}
-	joined := &draft{root: r.unmarked[0], targets: map[string]bool{}}
+	joined := &draft{root: r.unmarked[0], tree: discover.NewTree(nil), targets: map[string]bool{}}
 	var excludes discover.Patterns
 	for _, dir := range r.unmarked {
 		for !discover.Under(joined.root, dir) && joined.root != filepath.Dir(joined.root) {

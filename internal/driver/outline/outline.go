@@ -21,6 +21,14 @@ type Outline struct {
 	byFunction map[string][]source.Span // the statements again
 }
 
+// FunctionName returns the last name of the function at an offset, or "".
+func (o *Outline) FunctionName(offset int32) string {
+	if i := firstEndingAfter(o.statements, offset); i < len(o.statements) {
+		return o.functions[i]
+	}
+	return ""
+}
+
 // Function returns the statements of the function at an offset, and of all others of its name.
 // What lies outside functions counts as one more.
 func (o *Outline) Function(offset int32) []source.Span {

@@ -60,7 +60,7 @@ func (c *Command) lintCommand() *cobra.Command {
 		config.Store(&run.format, report.ParseFormat), report.FormatNames()...)
 	cmd.Flags().StringVarP(&run.output, "output", "o", "", "write the report to `FILE`")
 	addFlag(cmd, "color", "", "`WHEN` to use colour: auto (default), always or never", config.Store(&run.colour, parseColourMode), colourModes...)
-	cmd.Flags().BoolVar(&run.stats, "stats", false, "say what was understood, and each place given up on")
+	cmd.Flags().BoolVar(&run.stats, "stats", false, "list what was not checked, by file and function, and what was assumed")
 	run.options = c.projectFlags(cmd)
 	c.selectionFlags(cmd, &run.options.Settings)
 	addFlag(cmd, "write-baseline", "", "record the findings in `FILE` instead of reporting them", config.Store(&run.writeBaseline, config.Dir(c.Dir).Path))

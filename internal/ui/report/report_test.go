@@ -135,5 +135,6 @@ func TestSummary(t *testing.T) {
 		Skips:    []finding.Skip{{Path: "a.cu", Line: 3, Reason: "too deep"}, {Path: "b.cu", Reason: "unreadable", Fault: true}},
 	}
 	r.Summary.Files, r.Summary.Hidden = 1, 4
-	same(t, Summary(r, Plain), "cudalint: skipped: a.cu:3: too deep\ncudalint: failed: b.cu: unreadable\ncudalint: 2 warnings in 1 file (4 hidden by --level, 2 skipped)\n")
+	same(t, Summary(r, Plain), "cudalint: skipped: a.cu:3: too deep\ncudalint: failed: b.cu: unreadable\n"+
+		"cudalint: checked 0 of 0 copies, launches and waits\ncudalint: 2 warnings in 1 file (4 hidden by --level, 2 skipped)\n")
 }

@@ -6,16 +6,16 @@ import (
 
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/printable"
-	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/driver/lint"
 )
 
-// Summary lists what was skipped, then counts what was found and what was left out.
+// Summary lists what was skipped, says how much was checked, then counts what was found and what was left out.
 func Summary(r *lint.Result, palette Palette) string {
 	p := printer{Palette: palette, dir: r.Dir}
 	for _, skip := range r.Skips {
 		p.skip(skip)
 	}
+	p.coverage(r)
 	byLevel, fixable := map[finding.Level]int{}, 0
 	for _, f := range r.Findings {
 		if byLevel[f.Level]++; f.Fix != nil {
@@ -40,6 +40,7 @@ func Summary(r *lint.Result, palette Palette) string {
 		{r.Summary.Hidden, "hidden by --level"},
 		{r.Summary.Suppressed, "suppressed"},
 		{r.Summary.Baselined, "in the baseline"},
+		{r.Summary.Stale, "stale in the baseline"},
 		{r.Summary.Excluded, plural(r.Summary.Excluded, "file") + " excluded"},
 		{len(r.Skips), "skipped"},
 	} {
@@ -75,39 +76,6 @@ func (p *printer) skip(skip finding.Skip) {
 		place = p.path(skip.Path) + ": "
 	}
 	fmt.Fprintf(p, "cudalint: %s %s%s\n", kind, place, printable.Escape(skip.Reason))
-}
-
-// Stats says how much of the code was understood, and lists each place that was given up on.
-func Stats(r *lint.Result) string {
-	p := printer{dir: r.Dir}
-	s := r.Stats
-	for _, place := range s.GivenUp {
-		if place.Span.Valid() {
-			p.WriteString(p.position(place.Span) + ": ")
-		}
-		fmt.Fprintf(&p, "given up: %s\n", printable.Escape(place.Reason))
-	}
-	p.builds(s.Builds)
-	for _, row := range []struct{ name, value string }{
-		{"files", fmt.Sprintf("%d, %d parsed", s.Files, s.ParsedFiles)},
-		{"root functions", fmt.Sprint(s.Roots)},
-		{"copies modelled", share(s.Copies)},
-		{"launches modelled", share(s.Launches)},
-		{"waits modelled", share(s.Waits)},
-		{"streams resolved", share(s.StreamKnown)},
-		{"buffers resolved", share(s.MemoryKnown)},
-		{"places given up", fmt.Sprint(len(s.GivenUp))},
-	} {
-		fmt.Fprintf(&p, "%-19s%s\n", row.name, row.value)
-	}
-	return p.String()
-}
-
-func share(c engine.Coverage) string {
-	if c.Total == 0 {
-		return "0 of 0"
-	}
-	return fmt.Sprintf("%d of %d (%.1f%%)", c.Count, c.Total, 100*float64(c.Count)/float64(c.Total))
 }
 
 func count(n int, noun string) string { return fmt.Sprintf("%d %s", n, plural(n, noun)) }
