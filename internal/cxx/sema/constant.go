@@ -261,11 +261,13 @@ func (r *Resolver) Trait(in *Scope, n *ir.Name) Arg {
 
 func typesAreSame(a, b *Type) Constant {
 	switch {
+	case SameType(a, b) && len(a.Args) > 0 && sameness(a, b) == undecided:
+		return UnknownConstant
 	case SameType(a, b):
-		return Constant{Value: 1}
+		return Constant{Value: int64(Flag(len(a.Args) == 0 || sameness(a, b) == same))}
 	case a == nil || b == nil:
 		return UnknownConstant
-	case (a.Kind != Unknown || a.Size > 0) && (b.Kind != Unknown || b.Size > 0) && (a.Kind != b.Kind || a.Size != b.Size):
+	case (a.Kind != Unknown || a.Size > 0) && (b.Kind != Unknown || b.Size > 0) && (a.Kind != b.Kind || a.Size != b.Size || a.Kind == ClassKind):
 		return Constant{}
 	}
 	return symbolic("is_same ", a.Name.String(), " ", b.Name.String())

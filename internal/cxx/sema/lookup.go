@@ -24,7 +24,7 @@ func (r *Resolver) BasesOf(t *Type) []*Type {
 	in := Scope{At: c.Found, Bindings: c.bindings}
 	for i, written := range c.BaseTypes() {
 		key := declKey{Found: c.Found, owner: c, arguments: "base " + strconv.Itoa(i)}
-		base := asType(r.once(key, func() Arg { return r.ResolveType(&in, written) }))
+		base := asType(r.once(key, func() Arg { return partOf(c, r.ResolveType(&in, written)) }))
 		if base != nil && (base.Class == nil || base.Class.Place() != c.Place()) {
 			bases = append(bases, base)
 		}
@@ -223,15 +223,44 @@ func (r *Resolver) LookupName(in *Scope, n *ir.Name) ([]index.Found, *Type) {
 // ClassOf returns the class of a member function, with its template arguments unknown, or nil.
 func (r *Resolver) ClassOf(f index.Found) *Type {
 	var best *index.Decl
+	var all []index.Found // the template and its specializations
 	for _, d := range f.Unit.Lookup(f.ClassName()) {
-		if d.Kind == skeleton.Class && (best == nil || d == f.Class || f.Class == nil && slices.Equal(d.Scope, f.Scope[:len(f.Scope)-1]) && len(d.Specialization) == 0) {
+		if d.Kind != skeleton.Class {
+			continue
+		}
+		inScope := slices.Equal(d.Scope, f.Scope[:len(f.Scope)-1])
+		if best == nil || d == f.Class || f.Class == nil && inScope && len(d.Specialization) == 0 {
 			best = d
 		}
+		if inScope && len(d.Specialization) > 0 {
+			all = append(all, index.Found{Decl: d, Unit: f.Unit})
+		}
 	}
-	if best == nil {
+	switch {
+	case best == nil:
 		return nil
+	case f.Class != nil || len(all) == 0:
+		return r.generalClass(index.Found{Decl: best, Unit: f.Unit})
+	case len(best.Specialization) == 0:
+		all = slices.Insert(all, 0, index.Found{Decl: best, Unit: f.Unit})
 	}
-	return r.instantiate([]index.Found{{Decl: best, Unit: f.Unit}}, nil, unknownArguments(best.Template))
+	in := Scope{At: f}
+	for _, param := range f.OwnerTemplate {
+		in.Bindings = append(in.Bindings, templateBinding{param.Name, unknownArgument(param)})
+	}
+	if class := r.selectClass(all, nil, r.TemplateArgs(&in, f.DefinedFor())); class.Is(ClassKind) {
+		return class
+	}
+	return r.generalClass(all[0])
+}
+
+// generalClass returns a class, which may be a specialization, with none of its own template arguments known.
+func (r *Resolver) generalClass(d index.Found) *Type {
+	own := unknownArguments(d.Template)
+	if len(d.Specialization) == 0 {
+		return r.classInstance(d, nil, own, own)
+	}
+	return r.classInstance(d, nil, r.TemplateArgs(&Scope{At: d, Bindings: r.BindTemplate(d, nil, own)}, d.SpecializedFor()), own)
 }
 
 // OverridesVirtual reports whether a base of t declares the method as virtual.
@@ -259,7 +288,7 @@ func (r *Resolver) Overriders(t *Type, id name.ID) []*Type {
 			if len(sub.MembersNamed(id)) == 0 {
 				continue
 			}
-			if derived := r.instantiate([]index.Found{sub}, nil, nil); derived != nil {
+			if derived := r.generalClass(sub); derived != nil {
 				found = append(found, derived)
 			}
 		}

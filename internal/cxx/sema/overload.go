@@ -112,8 +112,8 @@ func (r *Resolver) forCall(d Definition, overloads []Definition, c Call) (Defini
 	if primary := slices.IndexFunc(overloads, func(d Definition) bool { return len(d.Template) > 0 }); primary >= 0 {
 		given = deduce(overloads[primary].Found, c.Explicit, c.Args)
 	}
-	if own, ok := r.specialize(d.Found, given); ok {
-		d.Instance = r.InstanceOf(d.Found, d.ClassType, own)
+	if m := r.specialize(d.Found, d.ClassType, given); m.verdict == same {
+		d.Instance = r.InstanceOf(d.Found, d.ClassType, m.deduced)
 		return d, 2
 	}
 	if len(c.Explicit) == 0 {
@@ -177,6 +177,8 @@ func (r *Resolver) fit(arg Passed, wanted *Type) int {
 	switch {
 	case arg.Enum != 0 && wanted != nil && wanted.Name == arg.Enum:
 		return exact + 1
+	case SameType(given, wanted) && given.Kind == ClassKind && sameness(given, wanted) == different:
+		return convertible
 	case SameType(given, wanted):
 		return exact
 	case wanted == nil || wanted.Kind == Unknown:

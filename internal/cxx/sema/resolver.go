@@ -214,7 +214,11 @@ func (r *Resolver) VariableType(d index.Found, owner *Type) *Type {
 			return nil
 		}
 		in := ScopeOf(d, owner)
-		return r.ResolveType(&in, d.Variable().Type)
+		t := r.ResolveType(&in, d.Variable().Type)
+		if owner != nil {
+			return partOf(owner.Class, t)
+		}
+		return t
 	}))
 }
 

@@ -2,7 +2,6 @@ package sema
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
@@ -56,7 +55,8 @@ func (r *Resolver) declaredType(in *Scope, found []index.Found, owner *Type, wri
 		found[0], found[primary] = found[primary], found[0]
 	}
 	// Within a class template, its bare name means this very instance.
-	if written == nil && in.ClassType != nil && found[0].Kind == skeleton.Class && in.ClassType.Class.Place() == found[0].Place() {
+	isOwn := func(d index.Found) bool { return d.Kind == skeleton.Class && d.Place() == in.ClassType.Class.Place() }
+	if written == nil && in.ClassType != nil && slices.ContainsFunc(found, isOwn) {
 		return in.ClassType
 	}
 	return r.instantiate(found, owner, r.TemplateArgs(in, written))
@@ -64,17 +64,12 @@ func (r *Resolver) declaredType(in *Scope, found []index.Found, owner *Type, wri
 
 // instantiate returns the class or alias that is declared first in found, or the specialization among the others that fits.
 func (r *Resolver) instantiate(found []index.Found, owner *Type, args []Arg) *Type {
-	if len(found) > 1 && found[0].Kind == skeleton.Class {
-		// A unit may see specializations that the template's own does not.
-		for _, d := range slices.Backward(found[1:]) {
-			if deduced, ok := r.specialize(d, args); ok {
-				return r.classInstance(d, nil, args, deduced)
-			}
-		}
-	}
 	d := found[0]
-	if d.Kind == skeleton.Class {
+	if d.Kind == skeleton.Class && len(found) == 1 && len(d.Specialization) == 0 {
 		return r.classInstance(d, owner, args, args)
+	} else if d.Kind == skeleton.Class {
+		// A unit may see specializations that the template's own does not.
+		return r.selectClass(found, owner, args)
 	}
 	return asType(r.once(keyOf(d, owner, args), func() Arg {
 		if d.Variable() == nil {
@@ -134,83 +129,11 @@ func unknownArguments(params []skeleton.TemplateParam) []Arg {
 	return args
 }
 
-// specialize reports whether a specialization is for these template arguments, and returns those of its own parameters.
-func (r *Resolver) specialize(d index.Found, args []Arg) ([]Arg, bool) {
-	patterns := d.SpecializedFor()
-	if len(patterns) == 0 || len(patterns) > len(args) {
-		return nil, false
-	}
-	deduced := make([]Arg, len(d.Template))
-	for i, pattern := range patterns {
-		if own := templateIndex(d, pattern.Type); own >= 0 {
-			deduced[own] = args[i]
-			continue
-		}
-		if given := asType(args[i]); pattern.Type != nil && pattern.Type.Kind == ir.Pointer && given.Is(Pointer) {
-			if own := templateIndex(d, pattern.Type.Elem); own >= 0 && given.Elem != nil {
-				deduced[own] = given.Elem
-				continue
-			}
-		}
-		if compareArguments(r.pattern(d, nil, i, pattern), args[i]) != (Constant{Value: 1}) {
-			return nil, false
-		}
-	}
-	return deduced, true
-}
-
-// pattern resolves the i-th argument that a specialization, or a method of owner, is written for.
-func (r *Resolver) pattern(d index.Found, owner *Class, i int, written ir.TemplateArg) Arg {
-	key := declKey{Found: d, owner: owner, arguments: "pattern " + strconv.Itoa(i)}
-	return r.once(key, func() Arg { return r.templateArg(&Scope{At: d}, written) })
-}
-
 func templateIndex(d index.Found, t *ir.Type) int {
 	if t == nil || t.Kind != ir.Named || len(t.Path) != 1 {
 		return -1
 	}
 	return slices.IndexFunc(d.Template, func(p skeleton.TemplateParam) bool { return p.Name == t.Path[0].Name })
-}
-
-// definedFor narrows a method's definitions to those for the class's own template arguments, as in C<1, int>::f.
-// One for exactly these comes before one for any. Where an argument is not known, all that may fit stay.
-func (r *Resolver) definedFor(candidates []Definition, class *Type) []Definition {
-	var exact, possible []Definition
-	for _, c := range candidates {
-		matches, undecided, differs := false, false, false
-		patterns := c.DefinedFor()
-		for i, pattern := range patterns[:min(len(patterns), len(class.Args))] {
-			if t := pattern.Type; t != nil && t.Kind == ir.Named && len(t.Path) == 1 &&
-				slices.ContainsFunc(c.OwnerTemplate, func(p skeleton.TemplateParam) bool { return p.Name == t.Path[0].Name }) {
-				continue
-			}
-			same := compareArguments(r.pattern(c.Found, class.Class, i, pattern), class.Args[i])
-			undecided = undecided || same.Symbol != 0
-			matches = matches || same.Symbol == 0 && same.Value != 0
-			differs = differs || same.Symbol == 0 && same.Value == 0
-		}
-		switch {
-		case differs:
-		case matches && !undecided:
-			exact = append(exact, c)
-		default:
-			possible = append(possible, c)
-		}
-	}
-	if len(exact) > 0 {
-		return exact
-	}
-	return possible
-}
-
-// compareArguments returns whether two template arguments are the same, which may not be known.
-func compareArguments(a, b Arg) Constant {
-	_, leftType := a.(*Type)
-	_, rightType := b.(*Type)
-	if leftType || rightType {
-		return typesAreSame(asType(a), asType(b))
-	}
-	return combineConstants("==", asConstant(a), asConstant(b))
 }
 
 // deduce completes a function's explicit template arguments from the types of its arguments.
@@ -246,6 +169,8 @@ func deduceFrom(c index.Found, pattern *ir.Type, t *Type, deduced []Arg) {
 		for i, arg := range pattern.Path[len(pattern.Path)-1].Args {
 			if own := templateIndex(c, arg.Type); own >= 0 && i < len(t.Args) && deduced[own] == nil {
 				deduced[own] = t.Args[i]
+			} else if own < 0 {
+				deduceFrom(c, arg.Type, t.TypeArg(i), deduced)
 			}
 		}
 	}

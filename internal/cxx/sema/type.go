@@ -49,9 +49,10 @@ type Class struct {
 	index.Found
 	bindings Bindings
 
-	serial uint64
-	plain  *Type // without const or volatile
-	bases  atomic.Pointer[[]*Type]
+	guessed bool // the arguments do not tell it from other specializations
+	serial  uint64
+	plain   *Type // without const or volatile
+	bases   atomic.Pointer[[]*Type]
 }
 
 // Arg is a template argument: a type, a constant or a function.
