@@ -2,10 +2,10 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 var _ = register(&Rule{
@@ -14,7 +14,7 @@ var _ = register(&Rule{
 	Level:   finding.Error,
 	Summary: "A call breaks or escapes a stream capture",
 	What: "Between `cudaStreamBeginCapture` and `cudaStreamEndCapture` there is a call that fails during " +
-		"capture, work in the legacy stream, or a fork into another stream that is never joined.",
+		"capture, work in the legacy stream, a wait for an event that was recorded outside, or a fork into another stream that is never joined.",
 	Why: "Synchronizing, querying, `cudaMalloc` and `cudaFree` invalidate a capture in global mode, " +
 		"and so do the waits within Thrust's algorithms and cuBLAS's results on the host. " +
 		"Legacy-stream work fails if the captured stream is blocking; if it is not, the work runs once and is " +
@@ -89,9 +89,11 @@ func captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy string) {
 	switch {
 	case op.IsSync() && (!c.Relaxed || op.Kind == graph.DeviceSync || op.Stream == c.Begin.Stream || capturedEvent):
 		return fails, "wait after `cudaGraphLaunch` instead, or skip the wait while capturing"
-	case op.Kind == graph.Kernel && op.Blocking && op.Captured == c && (strings.HasPrefix(op.Name, "thrust::") || strings.HasPrefix(op.Name, "cublas")):
-		// Measured for these two. cuSPARSE can capture a result on the host.
+	case op.Kind == graph.Kernel && op.Blocking && op.Captured == c && op.Row.Has(cudaapi.Uncapturable):
 		return "waits for its stream, which " + fails, "use a form that does not wait, such as `thrust::cuda::par_nosync` or a result in device memory"
+	case op.Kind == graph.StreamWait && op.Captured == c && op.Stream == c.Begin.Stream && len(op.Records) > 0 && !slices.ContainsFunc(op.Records, mayBeCaptured):
+		return "waits for an event that was recorded outside the capture, which fails in every mode",
+			"wait before the capture begins, or pass `cudaEventWaitExternal` to make the graph wait each time that it runs"
 	case (op.Kind == graph.Alloc || op.Kind == graph.Free && op.Blocking) && !op.Queued() && !c.Relaxed:
 		return fails, "allocate and release outside the capture, or use `cudaMallocAsync` and `cudaFreeAsync`"
 	case op.IsWork() && op.Stream.Kind == graph.Legacy && c.Begin.Stream.Kind == graph.NonBlocking:
@@ -102,13 +104,17 @@ func captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy string) {
 	return "", ""
 }
 
+func mayBeCaptured(record *graph.Op) bool {
+	return record.Captured != nil || record.During != nil && record.Stream.Opaque
+}
+
 func (p *Pass) checkForksJoined(c *graph.Capture) {
 	if slices.ContainsFunc(p.Ops[c.Begin.Index:c.End.Index], func(op *graph.Op) bool { return op.Assumed }) {
 		return
 	}
 	last, forks := map[*graph.Stream]*graph.Op{}, []*graph.Op{}
 	for _, op := range c.Ops {
-		if op.Kind == graph.StreamWait && last[op.Stream] == nil && op.Stream != c.Begin.Stream && !op.Stream.Opaque {
+		if op.Kind == graph.StreamWait && !op.External && last[op.Stream] == nil && op.Stream != c.Begin.Stream && !op.Stream.Opaque {
 			forks = append(forks, op)
 		}
 		if op.IsWork() || op.Kind == graph.StreamWait && (op.Stream == c.Begin.Stream || last[op.Stream] == nil) {

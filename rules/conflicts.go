@@ -7,7 +7,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/cxx/ir"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 // hazard is what a conflict in the graph amounts to. Each belongs to one rule.
@@ -28,7 +28,7 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 	shared := c.Earlier.Memory == graph.Pinned || c.Earlier.Memory == graph.Managed
 	switch {
 	case first.Kind == graph.Free || second.Kind == graph.Free:
-		if c.Accident == nil && !p.dispatchesRelease(second) && (second.Queued() || shared || c.Earlier.Memory == graph.DeviceMemory) {
+		if c.Accident == nil && !p.dispatchesRelease(second) && (second.Queued() || shared || c.Earlier.Memory == graph.DeviceMemory || c.Later.Memory == graph.DeviceMemory) {
 			return earlyFree
 		}
 	case c.Accident != nil:
@@ -41,7 +41,7 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 		if n, known := first.Bytes.Value(); first.Kind == graph.Copy && first.Blocking && first.Direction == graph.HostToDevice && known && n <= sliceBytes {
 			return notShown // a small staged upload was never seen to be late
 		}
-		if !shared && (!strings.HasPrefix(second.Name, "MPI_") || c.Earlier.Memory == graph.Pageable) || p.dispatchesCopy(first, second) {
+		if !shared && (!second.Row.Has(cudaapi.AnyMemory) || c.Earlier.Memory == graph.Pageable) || p.dispatchesCopy(first, second) {
 			return notShown
 		} else if c.Later.Mode&graph.Read != 0 && c.Earlier.Mode.Changes() {
 			return earlyRead
@@ -82,11 +82,7 @@ func (p *Pass) copiesTheSame(a, b *graph.Op) bool {
 
 // cooperate reports whether one cooperative launch runs in several streams, which is how grids on several devices work together.
 func cooperate(a, b *graph.Op) bool {
-	if a.Kind != graph.Kernel || a.Site != b.Site || a.Call == nil {
-		return false
-	}
-	launcher, ok := a.Call.Func.(*ir.Name)
-	return ok && a.Call.Launch == nil && strings.Contains(launcher.Name.String(), "Cooperative")
+	return a.Site == b.Site && a.Row.Has(cudaapi.Cooperative)
 }
 
 // maxAlsoShown bounds the further places that one finding points at.
@@ -154,6 +150,9 @@ func verb(mode graph.Mode) string {
 // whyUnordered names the order that the author most likely relied on, and why it does not hold.
 func (p *Pass) whyUnordered(c graph.Conflict) string {
 	first, second := c.Earlier.Op, c.Later.Op
+	if first.Stream.NodeOf != nil {
+		return "nodes that are added by hand have only the edges that they are given, and no path leads from one of these to the other"
+	}
 	if c.Accident != nil {
 		return "only " + describe(c.Accident) + " into memory that is not known to be pinned holds the host here, which CUDA does not promise"
 	}
@@ -215,6 +214,9 @@ func streamArgument(s *graph.Stream) string {
 
 // eventRemedy advises how to order later behind earlier without holding the host.
 func eventRemedy(earlier, later *graph.Op) string {
+	if later.Stream.NodeOf != nil {
+		return "name the earlier node among this one's dependencies"
+	}
 	return "record an event in " + earlier.Stream.String() + " after " + describe(earlier) + ", and make " +
 		later.Stream.String() + " wait for it with `cudaStreamWaitEvent`"
 }

@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 var _ = register(&Rule{
@@ -11,8 +14,8 @@ var _ = register(&Rule{
 	Level:   finding.Error,
 	Summary: "Memory is released while queued work still uses it",
 	What: "Memory is released or reused under queued work: `cudaFreeAsync` in a stream that is not ordered " +
-		"after the last use, `free` of registered memory, or host memory of a captured copy that dies before " +
-		"the graph runs.",
+		"after the last use, `free` of registered memory, a range that is unmapped, or memory that a graph " +
+		"uses and that is gone when the graph runs.",
 	Why: "The allocator hands the memory to someone else while the GPU still reads or writes it. The damage " +
 		"shows up in unrelated data.",
 	Remedy: "Free in the stream that last uses the memory, or order the free after that use with an event. Keep " +
@@ -66,11 +69,11 @@ func checkFreeInFlight(p *Pass) {
 	p.checkCapturedMemory()
 }
 
-// checkCapturedMemory finds host memory that a captured copy names, and that is gone when its graph runs.
+// checkCapturedMemory finds memory that a graph uses, and that is gone when it runs.
 func (p *Pass) checkCapturedMemory() {
 	released := map[*graph.Buffer]*graph.Op{}
 	for _, op := range p.Ops {
-		if op.Kind == graph.Free && !op.Queued() {
+		if op.Kind == graph.Free && op.Captured == nil && (op.Row == nil || op.Row.Effect != cudaapi.Unregister) && (!op.Queued() || !op.Implied) {
 			released[op.Accesses[0].Buffer] = op
 		}
 		if op.Kind == graph.Exit && !p.Program {
@@ -101,16 +104,22 @@ func (p *Pass) checkEscapingGraphs(released map[*graph.Buffer]*graph.Op) {
 
 func (p *Pass) reportDeadCopies(capture *graph.Capture, released map[*graph.Buffer]*graph.Op, use *graph.Op) {
 	for _, copied := range capture.Ops {
-		side := copied.HostSide()
-		if side == nil || released[side.Buffer] == nil || !p.certain(released[side.Buffer], use) {
+		gone := slices.IndexFunc(copied.Accesses, func(a graph.Access) bool {
+			end := released[a.Buffer]
+			// A graph that is left for the caller may be kept only to be updated or thrown away, unless a copy's local has died.
+			return end != nil && end.Index > copied.Index && a.Mode&^graph.Maybe != 0 && p.certain(end, use) &&
+				(use.Kind == graph.GraphLaunch || copied.HostSide() != nil && copied.HostSide().Buffer == a.Buffer)
+		})
+		if gone < 0 || !copied.IsWork() {
 			continue
 		}
+		side := copied.Accesses[gone]
 		f := finding.Finding{
-			Message: side.Buffer.String() + " is gone before the graph that copies it runs",
+			Message: side.Buffer.String() + " is gone before the graph that uses it runs",
 			At:      finding.Place{Label: "its life ends here"},
-			Related: []finding.Place{place(copied, "this copy is only recorded")},
-			Notes:   []string{"a captured copy uses its host memory at every launch of the graph, not when it is captured"},
-			Remedy:  "keep the memory alive for as long as the graph can be launched",
+			Related: []finding.Place{place(copied, describe(copied)+" is only recorded here")},
+			Notes:   []string{"a graph keeps addresses, and uses the memory there at every launch"},
+			Remedy:  "keep the memory alive for as long as the graph can be launched, or make the graph again",
 		}
 		if use.Kind == graph.GraphLaunch {
 			f.Related = append(f.Related, place(use, "the graph runs here"))

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
@@ -114,7 +114,7 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 		f.At.Span = op.Site
 		p.report(op, nil, f)
 		return
-	case op.Choice == graph.NoStreamForm || op.Library:
+	case (op.Choice == graph.NoStreamForm || op.Library) && op.Row.Index(cudaapi.Policy) < 0:
 		return
 	default:
 		_, frame = op.UserSite()
@@ -153,7 +153,7 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 	case graph.NoStreamForm:
 		f.Remedy = "use the form that takes a stream, and pass `" + streamArgument(meant) + "`"
 	}
-	if strings.HasPrefix(op.Name, "thrust::") {
+	if op.Row.Index(cudaapi.Policy) >= 0 {
 		f.Remedy = "give it the policy `thrust::cuda::par.on(" + streamArgument(meant) + ")`"
 	}
 	r := p.report(op, nil, f)
@@ -206,7 +206,7 @@ func (p *Pass) sharesDataWith(op *graph.Op, frame *graph.Frame) *graph.Op {
 		return why == graph.LegacyBarrier || why == graph.Assumption && !owner.IsSync()
 	}
 	for _, other := range p.Ops[max(frame.First, op.Index-maxOpsAround):min(frame.End, op.Index+maxOpsAround)] {
-		if !other.IsWork() || other.Stream.IsDefault() || other.Thread != op.Thread || !p.Conds.Compatible(op.When, other.When) {
+		if !other.IsWork() || other.Stream.IsDefault() || other.Stream.NodeOf != nil || other.Thread != op.Thread || !p.Conds.Compatible(op.When, other.When) {
 			continue
 		}
 		first, second := op, other

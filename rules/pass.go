@@ -8,6 +8,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/waits"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 // Pass is one rule's look at one root's graph.
@@ -44,7 +45,7 @@ func Check(g *graph.Graph, model overlap.Model) *Outcome {
 	outcome := &Outcome{Vetoes: map[Key]bool{}}
 	analyzeWaits := sync.OnceValue(func() []*waits.Wait { return waits.Analyze(g) })
 	for _, r := range registry {
-		if r.check != nil {
+		if r.check != nil && (!g.HIP || !r.restsOnNVIDIA()) {
 			r.check(&Pass{Graph: g, rule: r, model: model, outcome: outcome, waits: analyzeWaits})
 		}
 	}
@@ -69,6 +70,9 @@ func Check(g *graph.Graph, model overlap.Model) *Outcome {
 	return outcome
 }
 
+// restsOnNVIDIA reports whether a rule tells of how NVIDIA's driver stages small and pageable copies.
+func (r *Rule) restsOnNVIDIA() bool { return r.Group == SixtyKB }
+
 // supersedes gives, for a rule, the more general one that would report the same cause at the same call.
 var supersedes = map[string]string{
 	"ignored-stream":     "default-stream-barrier",
@@ -90,7 +94,9 @@ func (p *Pass) report(op, other *graph.Op, f finding.Finding) *Report {
 	if other != nil {
 		ops = append(ops, other)
 	}
-	f.Path = callPath(op, other)
+	if f.Path = callPath(op, other); p.HIP {
+		f.Reword(cudaapi.InHIP)
+	}
 	p.outcome.Reports = append(p.outcome.Reports, Report{Finding: f, Key: Key{p.rule.ID, f.At.Span}, Ops: ops})
 	return &p.outcome.Reports[len(p.outcome.Reports)-1]
 }

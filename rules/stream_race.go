@@ -13,7 +13,8 @@ var _ = register(&Rule{
 	Level:   finding.Error,
 	Summary: "Two unordered device operations share memory, and one writes it",
 	What: "Two kernels, copies or library calls use the same memory, at least one writes it, and no stream, " +
-		"event or host wait orders them. The same goes for work on the buffer of an `MPI_Isend` or `MPI_Irecv` that has not completed.",
+		"event or host wait orders them. The same goes for work on the buffer of an `MPI_Isend` or `MPI_Irecv` that has not completed, " +
+		"for nodes of a graph that no edges link, and for a dependent launch that uses what the kernel ahead still writes before it has waited for it.",
 	Why: "Work in different streams runs in any order, or at once. The result depends on the GPU, its load and " +
 		"the sizes involved.",
 	Remedy: "Record an event after the first operation and make the other stream wait for it with " +
@@ -66,6 +67,9 @@ func checkStreamRace(p *Pass) {
 		if op.InUseUntil > op.Index {
 			p.checkTransfer(op)
 		}
+		if op.Dependent {
+			p.checkDependentLaunch(op)
+		}
 	}
 }
 
@@ -92,5 +96,31 @@ func (p *Pass) checkTransfer(transfer *graph.Op) {
 			})
 			return
 		}
+	}
+}
+
+// checkDependentLaunch finds what a kernel uses before it waits for the one ahead, and that one uses after it has let it start.
+// Measured: without such a trigger, the two do not overlap.
+func (p *Pass) checkDependentLaunch(op *graph.Op) {
+	i := slices.IndexFunc(op.After, func(e graph.Edge) bool { return e.Why == graph.StreamOrder })
+	if i < 0 {
+		return
+	}
+	ahead := op.After[i].From
+	if ahead.Kind != graph.Kernel || !p.certain(ahead, op) || p.Awaited(ahead, op, nil) != nil {
+		return
+	}
+	for _, own := range op.Accesses {
+		if !slices.ContainsFunc(ahead.Accesses, func(a graph.Access) bool { return a.Late.Conflicts(own.Early) && a.Overlap(&own) == graph.Overlapping }) {
+			continue
+		}
+		p.report(op, ahead, finding.Finding{
+			Message: describe(op) + " " + verb(own.Early) + " " + own.Buffer.String() + " while " + describe(ahead) + " may still be using it",
+			At:      finding.Place{Label: "launched as a dependent"},
+			Related: []finding.Place{place(ahead, describe(ahead)+" lets the next kernel start before it is done with it")},
+			Notes:   []string{"a dependent launch is behind the kernel ahead of it only from its own wait on"},
+			Remedy:  "call `cudaGridDependencySynchronize()` in " + describe(op) + " before this access",
+		})
+		return
 	}
 }

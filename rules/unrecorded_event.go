@@ -58,7 +58,7 @@ func checkUnrecordedEvent(p *Pass) {
 		}
 	}
 	for _, op := range p.Ops {
-		if op.Kind != graph.StreamWait && op.Kind != graph.EventSync && op.Kind != graph.Elapsed || op.Assumed || op.Query {
+		if op.Kind != graph.StreamWait && op.Kind != graph.EventSync && op.Kind != graph.Elapsed || op.Assumed || op.Query || op.External {
 			continue
 		}
 		missing := false

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 var _ = register(&Rule{
@@ -12,7 +14,7 @@ var _ = register(&Rule{
 	Group:   API,
 	Level:   finding.Error,
 	Summary: "A stream or event is used after its destruction",
-	What: "A stream or event is passed to CUDA after `cudaStreamDestroy` or `cudaEventDestroy` has released it. " +
+	What: "A stream or event is passed to CUDA after `cudaStreamDestroy` or `cudaEventDestroy` has released it, or after `cudaDeviceReset`. " +
 		"It is a warning for the release of an RMM container, which fails only with some memory resources.",
 	Why:    "The handle dangles. The call may fail, crash, or act on a newer stream or event that took its place.",
 	Remedy: "Destroy the stream or event after its last use.",
@@ -43,7 +45,13 @@ void fill_and_wait(float *data) {
 
 func checkUseAfterDestroy(p *Pass) {
 	destroyed := map[fmt.Stringer]*graph.Op{}
+	var reset *graph.Op
 	for _, op := range p.Ops {
+		if op.Row.Has(cudaapi.Resets) {
+			reset = op
+		} else if s := op.Stream; reset != nil && op.Kind != graph.Destroy && s != nil && s.Fresh && p.madeBefore(s, reset) {
+			destroyed[s] = reset
+		}
 		var handles []fmt.Stringer
 		for _, event := range []*graph.Event{op.Event, op.Since} {
 			if event != nil && !event.Opaque {
@@ -78,4 +86,10 @@ func (p *Pass) reportUseAfterDestroy(op, end *graph.Op, handle fmt.Stringer) {
 		f.Notes = []string{"RMM's default memory resource ignores the stream, but a pool does not"}
 	}
 	p.report(op, end, f)
+}
+
+// madeBefore reports whether a stream is shown to have been made before a reset, on the device that is reset.
+func (p *Pass) madeBefore(s *graph.Stream, reset *graph.Op) bool {
+	sameDevice := s.Device == reset.Device && (s.Device != graph.AnyDevice || !slices.ContainsFunc(p.Ops, func(op *graph.Op) bool { return op.Switches > 0 }))
+	return sameDevice && s.Serial <= reset.Serial
 }

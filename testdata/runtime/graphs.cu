@@ -133,5 +133,5 @@ int graph_built_from_nodes() {
   cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, m, device(), kBytes, cudaMemcpyDefault);
   cudaGraphInstantiate(&exec, graph, 0);
   cudaGraphLaunch(exec, 0);
-  return m[0];  // miss: host-read-before-sync nodes that are added by hand are not followed
+  return m[0];  // want: host-read-before-sync
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 // Reason is why an edge exists.
@@ -37,6 +38,7 @@ type Edge struct {
 type Graph struct {
 	Root    *Frame
 	Program bool // the root is main, so nothing runs before or after it
+	HIP     bool // the code is written in HIP, for which nothing that was measured holds
 	Ops     []*Op
 	Streams []*Stream // in the order of first use
 	Conds   *cond.Space
@@ -56,6 +58,7 @@ type lane struct {
 	capture *Capture
 	thread  int
 	last    *Op
+	joined  *Op // the last member of a group that holds up this stream too
 	seen    map[*lane]sighting
 	covered []*Op // for each operation so far, the first host wait that covers it under any condition
 }
@@ -80,6 +83,7 @@ type builder struct {
 	events    []*Event
 	capturing map[*Stream]*Capture
 	open      *Capture
+	group     []*Op // the members of the group that is being queued
 }
 
 // Build links the operations, which it takes over, by every order that CUDA guarantees or was measured to give.
@@ -92,12 +96,12 @@ func Build(root *Frame, program bool, ops []*Op, conds *cond.Space) *Graph {
 		capturing: map[*Stream]*Capture{},
 	}
 	for i, op := range ops {
-		op.Index = i
-		if op.Stream != nil && !b.known[op.Stream] {
+		op.Index, b.HIP = i, b.HIP || op.Row.Has(cudaapi.HIP) || op.Frame != nil && op.Frame.HIP || root != nil && root.HIP
+		if op.Stream != nil && op.Stream.NodeOf == nil && !b.known[op.Stream] {
 			b.known[op.Stream] = true
 			b.Streams = append(b.Streams, op.Stream)
 		}
-		if op.Kind == StreamWait || op.Kind == EventSync || op.Kind == Elapsed {
+		if op.Kind == StreamWait && !op.External || op.Kind == EventSync || op.Kind == Elapsed {
 			op.Records = b.recordsOf(op.Event, op.When)
 		}
 		b.trackCapture(op)
@@ -128,6 +132,12 @@ func (b *builder) queue(op *Op) {
 		op.After = append(op.After, Edge{own.last, StreamOrder})
 		op.sequence = own.last.sequence + 1
 	}
+	if own.joined != nil {
+		op.After = append(op.After, Edge{own.joined, EventOrder})
+	}
+	if op.Group != Alone {
+		b.joinGroup(op)
+	}
 	for _, other := range b.lanes {
 		if other == own || other.capture != own.capture || other.thread != own.thread {
 			continue
@@ -138,13 +148,34 @@ func (b *builder) queue(op *Op) {
 			own.seen[other] = sighting{other.last, op.When}
 		}
 	}
-	if op.Kind == StreamWait {
+	if op.Kind == StreamWait && !op.External {
 		op.After = append(op.After, b.eventEdges(op, EventOrder)...)
+	} else if op.Kind == GraphLaunch && op.Captured == nil {
+		op.After = append(op.After, b.externalEdges(op)...)
 	}
 	own.last = op
 	op.clock = joinClocks(op)
 	if op.Kind == Record {
 		b.record(op)
+	}
+}
+
+// joinGroup puts a member of a group behind all the group's streams, and all that they queue later behind it.
+func (b *builder) joinGroup(op *Op) {
+	if op.Group == OpensGroup {
+		b.group = []*Op{op}
+		for _, later := range b.Ops[op.Index+1:] {
+			if later.Group == OpensGroup {
+				break
+			} else if later.Group == ContinuesGroup {
+				b.group = append(b.group, later)
+			}
+		}
+	}
+	for _, member := range b.group {
+		if l := b.byKey[laneKey{member.Stream, op.Captured, op.Thread}]; l != nil && member.Stream != op.Stream {
+			op.After, l.joined = append(op.After, Edge{l.last, EventOrder}), op
+		}
 	}
 }
 
@@ -231,7 +262,9 @@ func (b *builder) drain(op *Op, why Reason) []Edge {
 		if l.capture != nil || l.thread != op.Thread {
 			continue
 		}
-		if l.stream == op.Stream {
+		if l.stream == op.Stream && l.joined != nil {
+			edges = append(edges, Edge{l.last, why}, Edge{l.joined, why})
+		} else if l.stream == op.Stream {
 			edges = append(edges, Edge{l.last, why})
 		} else if implicit, ordered := implicitOrder(op.Stream, l.stream); ordered && implicit == Assumption {
 			edges = append(edges, Edge{l.last, Assumption})
@@ -283,6 +316,10 @@ func (b *builder) wait(op *Op) {
 func copyWaits(op *Op) []Edge {
 	to, from := op.Accesses[0].Memory, op.Accesses[1].Memory
 	switch {
+	case op.Row.Has(cudaapi.HIP) && (to == Pageable || from == Pageable || op.Blocking && op.Row.Index(cudaapi.Stream) >= 0):
+		return []Edge{{op, BlockingCall}} // HIP documents every copy of pageable memory as synchronous
+	case op.Row.Has(cudaapi.HIP) && !op.Blocking && to == UnknownMemory && op.Direction != HostToDevice && op.Direction != DeviceToDevice:
+		return []Edge{{op, Assumption}}
 	case op.Blocking && op.Direction == DeviceToDevice && to != Managed && from != Managed && to != Pinned && from != Pinned:
 		return nil
 	case op.Blocking && op.Direction == HostToDevice && from == Pageable && to != Managed:

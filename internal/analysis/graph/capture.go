@@ -8,6 +8,11 @@ func (b *builder) trackCapture(op *Op) {
 		op.During = b.open
 	}
 	switch op.Kind {
+	case Dependency:
+		if op.Capture.after == nil {
+			op.Capture.after = map[*Event][]*Event{}
+		}
+		op.Capture.after[op.Event] = append(op.Capture.after[op.Event], op.Since)
 	case BeginCapture:
 		op.Capture.Begin = op
 		b.open, b.capturing[op.Stream] = op.Capture, op.Capture
@@ -37,6 +42,10 @@ func (b *builder) trackCapture(op *Op) {
 	if !op.Queued() {
 		return
 	}
+	if c := op.Stream.NodeOf; c != nil {
+		op.Captured, op.During, c.Ops = c, nil, append(c.Ops, op)
+		return
+	}
 	c := b.capturing[op.Stream]
 	if c == nil && op.During != nil && (op.Stream.Kind == UnknownStream || op.Stream.Opaque) {
 		c = op.During
@@ -44,6 +53,39 @@ func (b *builder) trackCapture(op *Op) {
 	if c != nil && b.Conds.Compatible(c.Begin.When, op.When) {
 		op.Captured, c.Ops = c, append(c.Ops, op)
 	}
+}
+
+// linked reports whether edges may lead from one of two nodes to the other. They can be added after both, in either direction.
+func (c *Capture) linked(a, b *Op) bool {
+	return c.Tangled || c.Updated || c.dependsOn(b.Event, a.Event) || c.dependsOn(a.Event, b.Event)
+}
+
+func (c *Capture) dependsOn(node, on *Event) bool {
+	seen := map[*Event]bool{node: true}
+	for stack := []*Event{node}; len(stack) > 0 && !seen[on]; {
+		next := c.after[stack[len(stack)-1]]
+		stack = stack[:len(stack)-1]
+		for _, earlier := range next {
+			if !seen[earlier] {
+				seen[earlier], stack = true, append(stack, earlier)
+			}
+		}
+	}
+	return seen[on]
+}
+
+// externalEdges returns what a graph's launch waits for by the external waits that were captured.
+func (b *builder) externalEdges(launch *Op) (edges []Edge) {
+	if launch.Capture == nil {
+		return nil
+	}
+	for _, op := range launch.Capture.Ops {
+		if op.External {
+			wait := &Op{Event: op.Event, When: launch.When, Thread: launch.Thread, Records: b.recordsOf(op.Event, launch.When)}
+			edges = append(edges, b.eventEdges(wait, EventOrder)...)
+		}
+	}
+	return edges
 }
 
 // maxGraphAccesses bounds what one launch of a large graph is taken to touch.

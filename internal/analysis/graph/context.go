@@ -17,6 +17,7 @@ type Frame struct {
 	Given     []*Stream   // the streams that its parameters carry
 	GivenZero bool        // it has a stream parameter, and was passed the default stream
 	Torch     bool        // it takes PyTorch tensors, so the current stream is the one to use
+	HIP       bool        // it calls HIP, or takes one of its streams
 	First     int         // its operations are Graph.Ops[First:End]
 	End       int
 }

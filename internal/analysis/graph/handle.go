@@ -32,6 +32,8 @@ type Stream struct {
 	Fresh   bool // created under this root, so no parameter can be the same stream
 	Ambient bool // a framework's current stream, which is none of those that the code keeps for itself
 	Opaque  bool // came from code that was not followed, so it can be even a fresh stream
+
+	NodeOf *Capture // it holds one node of this graph, which is built by hand
 }
 
 // IsDefault reports whether the stream is what stream 0 means in one of the two modes.
@@ -40,6 +42,8 @@ func (s *Stream) IsDefault() bool { return s.Kind == Legacy || s.Kind == PerThre
 // String names the stream for a message.
 func (s *Stream) String() string {
 	switch {
+	case s.NodeOf != nil:
+		return "a node of the graph"
 	case s.Kind == Legacy:
 		return "the default stream"
 	case s.Kind == PerThread:
@@ -71,8 +75,10 @@ func (e *Event) String() string {
 type Capture struct {
 	Relaxed bool // the mode allows calls that global mode refuses
 	Updated bool // the graph's nodes are changed afterwards, so its launches may touch other memory
+	Tangled bool // it was given edges that were not understood
 
 	// Build fills in the rest.
 	Begin, End *Op
 	Ops        []*Op
+	after      map[*Event][]*Event // for a graph that is built by hand, the nodes that each depends on
 }

@@ -115,6 +115,9 @@ type Access struct {
 	Range
 	Mode   Mode
 	Memory Memory // the kind at the time, since registering changes it
+
+	// For a kernel: the ways in which it is used before any wait for the kernel ahead, and after the next one is let start.
+	Early, Late Mode
 }
 
 // Overlap is what can be shown about two accesses.

@@ -4,6 +4,7 @@ package graph
 import (
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
@@ -31,6 +32,7 @@ const (
 	BeginCapture             // of Stream
 	EndCapture               // of Stream
 	GraphLaunch              // queues Capture in Stream
+	Dependency               // in a graph that is built by hand, the node Event comes after the node Since
 	Unknown                  // a call that was not followed; its Accesses are the buffers that it received
 	Exit                     // the root function returns
 )
@@ -65,12 +67,23 @@ const (
 	HandleUnset                      // the library handle was never given a stream
 )
 
+// Grouping is an operation's place in a group, which takes effect in all the streams of its members at once.
+type Grouping uint8
+
+// The places.
+const (
+	Alone Grouping = iota
+	OpensGroup
+	ContinuesGroup
+)
+
 // Op is one operation. The dataflow pass fills in the first part, and Build the rest.
 type Op struct {
 	Kind     Kind
-	Name     string      // the API function or kernel
-	Site     source.Span // the call or access itself
-	Call     *ir.Call    // nil where there is no call
+	Name     string        // the API function or kernel
+	Row      *cudaapi.Call // its row in the call tables, if it has one
+	Site     source.Span   // the call or access itself
+	Call     *ir.Call      // nil where there is no call
 	Frame    *Frame
 	Turn     *Turn     // the innermost loop turn, across calls; nil outside loops
 	When     cond.Cond // the condition under which it runs
@@ -93,17 +106,21 @@ type Op struct {
 	Library    bool      // the call is a library's, not the runtime's
 	Query      bool      // a sync that is a query, and counts only where Succeeded is shown to hold
 	Succeeded  cond.Cond
-	Implied    bool  // a library class does it without a call that says so
-	Single     bool  // Copy: its host side is one object
-	Probed     bool  // no path reaches it, and it was analysed by itself
-	Assumed    bool  // a sync that code which was not followed may make
-	Checked    bool  // the call's status is used
-	Retried    bool  // Elapsed: its status is compared with "not ready"
-	SizeGuard  bool  // a comparison with 64 KB decides whether, or how much, it copies
-	Returned   bool  // HostAccess: a local leaves its function as the result
-	Partial    bool  // Kernel: it may touch memory beyond its Accesses
-	InUseUntil int   // HostAccess: a non-blocking transfer goes on up to the operation with this index
-	Starts     []*Op // Clock: the earlier readings that this one is subtracted from
+	Implied    bool     // a library class does it without a call that says so
+	Single     bool     // Copy: its host side is one object
+	Probed     bool     // no path reaches it, and it was analysed by itself
+	Assumed    bool     // a sync that code which was not followed may make
+	Checked    bool     // the call's status is used
+	Retried    bool     // Elapsed: its status is compared with "not ready"
+	SizeGuard  bool     // a comparison with 64 KB decides whether, or how much, it copies
+	Returned   bool     // HostAccess: a local leaves its function as the result
+	Partial    bool     // Kernel: it may touch memory beyond its Accesses
+	External   bool     // StreamWait: in a capture, it becomes a node that waits each time the graph runs
+	Dependent  bool     // Kernel: it may start before the kernel ahead of it has ended
+	Group      Grouping // Kernel
+	Serial     int      // a reset: what has a greater Serial was made after it
+	InUseUntil int      // HostAccess: a non-blocking transfer goes on up to the operation with this index
+	Starts     []*Op    // Clock: the earlier readings that this one is subtracted from
 
 	Index    int      // the place in Graph.Ops, which is the order of issue
 	After    []Edge   // what must complete before it starts on the device

@@ -61,6 +61,9 @@ func (g *Graph) Ordered(a, b *Op, ignore Ignore) bool {
 	if !a.Queued() {
 		return true
 	}
+	if c := a.Stream.NodeOf; c != nil && b.Captured == c {
+		return b.Stream.NodeOf == nil || c.linked(a, b)
+	}
 	when := g.Conds.And(a.When, b.When)
 	return b.Queued() && g.leads(a, b, when, ignore) || g.firstWait(a, b.Index, when, ignore) != nil
 }

@@ -1,6 +1,9 @@
 package heap
 
 import (
+	"bytes"
+	"unicode"
+
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -23,6 +26,8 @@ type DeviceRun struct {
 	Steps         int
 	Partial       bool
 	OnHost        bool
+	Waited        bool // it may have waited for the kernel ahead of it
+	Triggered     bool // it has let the next kernel start
 }
 
 // KernelTooLong ends a kernel's run, which keeps the accesses found so far.
@@ -35,10 +40,16 @@ func (k *DeviceRun) Step() {
 }
 
 func (k *DeviceRun) Add(a graph.Access, b *Block) {
+	if !k.Waited {
+		a.Early = a.Mode
+	}
+	if k.Triggered {
+		a.Late = a.Mode
+	}
 	for i := range k.Accesses {
 		if old := &k.Accesses[i]; old.Buffer == a.Buffer && old.Shape == a.Shape && old.Stride == a.Stride && old.LateStart == a.LateStart && old.Thinned == a.Thinned && old.Start.Equal(a.Start) &&
 			old.Size.Known == a.Size.Known && old.Size.Term.Equal(a.Size.Term) && (old.Mode == graph.Maybe) == (a.Mode == graph.Maybe) {
-			old.Mode |= a.Mode
+			old.Mode, old.Early, old.Late = old.Mode|a.Mode, old.Early|a.Early, old.Late|a.Late
 			return
 		}
 	}
@@ -47,4 +58,14 @@ func (k *DeviceRun) Add(a graph.Access, b *Block) {
 		return
 	}
 	k.Accesses, k.Blocks = append(k.Accesses, a), append(k.Blocks, b)
+}
+
+// NoteUnread is told the text of code that is not modelled. Inline PTX can do what the calls of a dependent launch do,
+// and so can a macro that hides it.
+func (k *DeviceRun) NoteUnread(text []byte) {
+	if bytes.Contains(text, []byte("griddepcontrol.launch_dependents")) {
+		k.Triggered = true
+	} else if len(text) > 0 && (text[0] == '_' || unicode.IsLetter(rune(text[0]))) {
+		k.Waited = true
+	}
 }

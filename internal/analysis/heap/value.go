@@ -39,6 +39,7 @@ type (
 		OnHost        bool
 		Policy        bool
 		ReturnsEarly  bool
+		Pooled        bool // a policy whose scratch space is freed in stream order
 		Described     bool // it was created under this root, so an unset stream is the default one
 	}
 	// List is a braced list, or the arguments in a parameter pack.

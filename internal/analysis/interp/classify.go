@@ -18,7 +18,7 @@ const (
 )
 
 var classByEffect = map[cudaapi.Effect]CallClass{
-	cudaapi.Copy: CopyCall, cudaapi.Launch: LaunchCall, cudaapi.LaunchGraph: LaunchCall,
+	cudaapi.Copy: CopyCall, cudaapi.Batch: CopyCall, cudaapi.Launch: LaunchCall, cudaapi.LaunchGraph: LaunchCall,
 	cudaapi.SyncStream: WaitCall, cudaapi.SyncEvent: WaitCall, cudaapi.SyncDevice: WaitCall, cudaapi.WaitEvent: WaitCall,
 }
 
@@ -36,11 +36,11 @@ func Classify(call *ir.Call) CallClass {
 // ClassifyName is Classify for a bare name.
 func ClassifyName(id name.ID) CallClass {
 	word := id.String()
-	if len(word) < 4 || word[:2] != "cu" {
+	if !cudaapi.MayBeRuntime(word) {
 		return Other
 	}
 	rows := cudaapi.Lookup(word)
-	if len(rows) == 0 || rows[0].Has(cudaapi.Library) || rows[0].Effect == cudaapi.SyncDevice && rows[0].Has(cudaapi.Blocks) {
+	if len(rows) == 0 || rows[0].Has(cudaapi.Library) || rows[0].Index(cudaapi.Parent) >= 0 || rows[0].Effect == cudaapi.SyncDevice && rows[0].Has(cudaapi.Blocks) {
 		return Other
 	}
 	return classByEffect[rows[0].Effect]

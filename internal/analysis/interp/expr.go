@@ -114,6 +114,10 @@ const longestKey = 32
 
 // opaque treats code that is not modelled as an unknown call that receives all that it names.
 func (m *Machine) opaque(x *ir.Opaque) heap.Value {
+	if m.Device != nil {
+		text := m.Span(At(x))
+		m.Device.NoteUnread(text.File.Text[text.Start:text.End])
+	}
 	if len(x.Mentions) == 0 {
 		if m.literals[x] != nil && !x.Unparsed {
 			return m.literals[x]

@@ -3,12 +3,12 @@ package interp
 import (
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
@@ -70,10 +70,10 @@ func (m *Machine) describe(cell *heap.Block, d index.Found, t *sema.Type) {
 	}
 }
 
-var handleTypes = regexp.MustCompile(`^cu[a-z]+[A-Za-z]*(Handle|Handle_t|Generator_t)$`)
+var handleTypes = regexp.MustCompile(`^(cu|hip)[a-z]+[A-Za-z]*(Handle|Handle_t|Generator_t)$`)
 
 func isLibraryHandle(t *sema.Type) bool {
-	return t.Is(sema.Unknown) && strings.HasPrefix(t.Name.String(), "cu") && handleTypes.MatchString(t.Name.String())
+	return t.Is(sema.Unknown) && cudaapi.MayBeRuntime(t.Name.String()) && handleTypes.MatchString(t.Name.String())
 }
 
 // global returns a variable at namespace scope, or a static member. Only a constant is known to hold its initial value.

@@ -13,7 +13,7 @@ import (
 
 // A name may silence a finding, never raise one.
 var (
-	waitLike        = regexp.MustCompile(`(?i)(^|[^a])sync|wait|finish|fence|drain|block_?until|swap_?buffers|^present$|^hip(Memcpy(2D|3D|DtoH|FromSymbol)?|Free)$`)
+	waitLike        = regexp.MustCompile(`(?i)(^|[^a])sync|wait|finish|fence|drain|block_?until|swap_?buffers|^present$|^rocblas_get_(vector|matrix)$`)
 	hostBarrier     = regexp.MustCompile(`^(MPI_|pthread_|omp_|__sync)|sync_with_stdio|^waitKey$`)
 	deviceLike      = regexp.MustCompile(`(?i)(set|select|use|choose|find).*(device|gpu)|(device|cuda)(guard|scope)`)
 	signalLike      = regexp.MustCompile(`^pthread_(cond|barrier)_.*wait|atomic|^__sync_`)

@@ -50,8 +50,8 @@ func (m *Machine) settlePolls(run *LoopRun) {
 }
 
 var (
-	notReadyNames  = name.SetOf("cudaErrorNotReady", "CUDA_ERROR_NOT_READY")
-	lastErrorNames = name.SetOf("cudaGetLastError", "cudaPeekAtLastError")
+	notReadyNames  = name.SetOf("cudaErrorNotReady", "CUDA_ERROR_NOT_READY", "hipErrorNotReady")
+	lastErrorNames = name.SetOf("cudaGetLastError", "cudaPeekAtLastError", "hipGetLastError", "hipPeekAtLastError")
 )
 
 // NoteStatusUse learns from a name what the code does with the status of the latest call.

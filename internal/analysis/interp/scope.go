@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"strings"
-
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -152,7 +150,7 @@ func (m *Machine) name(n *ir.Name) heap.Value {
 	if v := m.LookupValue(n); v != nil {
 		return v
 	}
-	if strings.HasPrefix(n.Name.String(), "cu") && m.library.Describes(n, false) {
+	if cudaapi.MayBeRuntime(n.Name.String()) && m.library.Describes(n, false) {
 		return &sema.Function{Name: n}
 	}
 	// A variable from a missing header or an elided declaration. It may be a constant, which no call changes.

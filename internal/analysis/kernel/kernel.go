@@ -139,7 +139,8 @@ func (m *Runner) AccessesBySignature(target interp.Callee, k *heap.DeviceRun, ar
 }
 
 // RunFunctor returns the accesses of a lambda or function object that a library calls with arguments of its own.
-func (m *Runner) RunFunctor(f heap.Value, s interp.Site) []graph.Access {
+// first, unless it is nil, makes the first of them.
+func (m *Runner) RunFunctor(f heap.Value, first func() heap.Value, s interp.Site) []graph.Access {
 	if m.KernelSteps >= heap.AllKernelSteps || m.Learning {
 		return nil
 	}
@@ -149,6 +150,9 @@ func (m *Runner) RunFunctor(f heap.Value, s interp.Site) []graph.Access {
 			args := make([]heap.Value, count)
 			for i := range args {
 				args[i] = m.Unknown()
+			}
+			if first != nil && count > 0 {
+				args[0] = first()
 			}
 			m.CallValue(f, args, s)
 		}
@@ -177,6 +181,8 @@ func (m *Runner) UnknownOnDevice(id name.ID, args []heap.Value, s interp.Site) h
 		mode = graph.Read
 	case strings.HasPrefix(word, "__st"):
 		mode = graph.Write
+	case len(args) == 0 && !strings.HasPrefix(word, "__"):
+		m.Device.Waited = true // it may be another's wrapper of the wait in a dependent launch
 	}
 	for i, arg := range args {
 		m.Each(m.Load(arg, s), func(v heap.Value) heap.Value {

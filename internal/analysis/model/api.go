@@ -20,7 +20,9 @@ type apiCall struct {
 	interp.Site
 	title   string
 	args    []heap.Value
-	written []heap.Value // the arguments before loading
+	written []heap.Value                // the arguments before loading
+	atRank  func(graph.Mode) graph.Mode // for a collective, what its buffers' modes come to at this rank
+	node    *graph.Stream               // where its work goes, if it adds a node to a graph
 }
 
 // arg returns the argument in a role, or nil.
@@ -44,7 +46,14 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 	if len(rows[0].Params) > 0 && rows[0].Params[0] == cudaapi.Policy && (len(written) == 0 || !m.isPolicy(written[0]) && !s.Spells(0, interp.PolicyLike)) {
 		written = append([]heap.Value{nil}, written...)
 	}
+	if rows[0].Effect == cudaapi.HostCall && len(written) > 0 && m.isPolicy(written[0]) {
+		written, s.Expr = written[1:], nil
+	}
 	row := cudaapi.Choose(rows, len(written))
+	if row.Has(cudaapi.Sorted) {
+		row = cudaapi.ChooseBy(rows, m.sortsOf(written))
+	}
+	m.Frame.Graph.HIP = m.Frame.Graph.HIP || row.Has(cudaapi.HIP)
 	c := &apiCall{Call: row, Site: s, title: id.String(), written: written}
 	if strings.Contains(row.Name, "::") && !strings.Contains(row.Name, "*") {
 		c.title = row.Name
@@ -61,7 +70,13 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 			args[i] = m.Load(arg, s.Argument(i, len(written)))
 		}
 	}
-	if m.Device != nil && row.Effect != cudaapi.HostCall {
+	switch {
+	case m.Device == nil, row.Effect == cudaapi.HostCall:
+	case row.Effect == cudaapi.Trigger:
+		m.Device.Triggered = true
+		return nil
+	default:
+		m.Device.Waited = m.Device.Waited || row.Effect == cudaapi.AwaitGrid
 		return m.UnknownOnDevice(id, slices.DeleteFunc(args, func(v heap.Value) bool { return v == nil }), s)
 	}
 	checked := s.Expr == nil || m.Discarded != s.Expr
@@ -71,21 +86,45 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 	return m.Split(args, 0, func(args []heap.Value) heap.Value {
 		c.args = args
 		first := len(m.Ops)
-		result := m.perform(c)
+		result := m.performAsNode(c)
 		for _, op := range m.Ops[first:] {
 			op.Checked = op.Checked || checked && op.Call == s.Expr
 		}
 		if m.Guard != cond.False && m.Device == nil {
 			m.Reached[m.Span(s)] = true
 		}
-		if result != nil {
+		switch {
+		case result != nil:
 			return result
+		case row.ReturnsStatus():
+			return heap.Int(0) // success: error paths are not followed
+		case row.Has(cudaapi.True):
+			return heap.Int(1)
 		}
-		if row.Has(cudaapi.Returns) || row.Effect == cudaapi.HostCall || row.Effect == cudaapi.None && !cudaapi.ReturnsStatus(c.title) {
-			return m.Unknown()
-		}
-		return heap.Int(0) // success: error paths are not followed
+		return m.Unknown()
 	})
+}
+
+// sortsOf tells what it can of each argument, for overloads that their number does not tell apart.
+func (m *Runtime) sortsOf(args []heap.Value) []cudaapi.Sort {
+	sorts := make([]cudaapi.Sort, len(args))
+	for i, arg := range args {
+		_, isClosure := arg.(*interp.Closure)
+		_, isConstant := heap.ConstantOf(arg)
+		switch t := m.TypeOf(arg); {
+		case heap.IsZero(arg):
+			sorts[i] = cudaapi.Zero
+		case m.streamAmong(args[i:i+1]) != nil:
+			sorts[i] = cudaapi.StreamSort
+		case t.IsNumber() && t.Kind != sema.Float, isConstant && !heap.Same(arg, heap.Int(sema.LegacyHandle)) && !heap.Same(arg, heap.Int(sema.PerThreadHandle)):
+			sorts[i] = cudaapi.Number
+		case t.Is(sema.Pointer), t.Is(sema.Array):
+			sorts[i] = cudaapi.Address
+		case isClosure, m.HoldsObject(arg):
+			sorts[i] = cudaapi.Object
+		}
+	}
+	return sorts
 }
 
 func (m *Runtime) symbolAddress(v heap.Value) heap.Value {
@@ -113,13 +152,15 @@ func (m *Runtime) isPolicy(v heap.Value) bool {
 }
 
 func (m *Runtime) newOp(kind graph.Kind, c *apiCall) *graph.Op {
-	return &graph.Op{Kind: kind, Name: c.title, Library: c.Has(cudaapi.Library), Blocking: c.Has(cudaapi.Blocks)}
+	return &graph.Op{Kind: kind, Name: c.title, Row: c.Call, Library: c.Has(cudaapi.Library), Blocking: c.Has(cudaapi.Blocks)}
 }
 
 // inStream gives an operation the stream of its call, which is the default one if the call names none.
 func (m *Runtime) inStream(op *graph.Op, c *apiCall) *graph.Op {
 	given := c.arg(cudaapi.Stream)
 	switch {
+	case c.node != nil:
+		op.Stream = c.node
 	case given != nil:
 		m.setStream(op, given)
 	case c.Index(cudaapi.Stream) >= 0:
@@ -127,7 +168,7 @@ func (m *Runtime) inStream(op *graph.Op, c *apiCall) *graph.Op {
 	default:
 		op.Stream, op.Choice = m.defaultStream(), graph.NoStreamForm
 	}
-	if op.Stream.Kind == graph.Legacy && (given == nil || heap.IsZero(given)) && (strings.HasSuffix(c.title, "_ptsz") || strings.HasSuffix(c.title, "_ptds")) {
+	if op.Stream.Kind == graph.Legacy && (given == nil || heap.IsZero(given)) && c.Has(cudaapi.PerThread) {
 		op.Stream = m.implicitStream(graph.PerThread)
 	}
 	return op
@@ -190,6 +231,7 @@ func (m *Runtime) flags(c *apiCall) (int64, bool) {
 // Bits of the runtime's and driver's flags, which agree.
 const (
 	nonBlockingFlag   = 1
+	externalFlag      = 1
 	disableTimingFlag = 2
 	relaxedCapture    = 2
 	activeCapture     = 1
@@ -206,7 +248,12 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 	case cudaapi.Set, cudaapi.Prefetch:
 		m.setCall(c)
 	case cudaapi.Work:
-		m.libraryWork(c)
+		return m.libraryWork(c)
+	case cudaapi.Batch:
+		m.batchCall(c)
+	case cudaapi.BeginGroup, cudaapi.EndGroup:
+		m.groupCall(c)
+	case cudaapi.EmptyNode, cudaapi.Trigger, cudaapi.AwaitGrid:
 	case cudaapi.Launch:
 		m.launchCall(c)
 	case cudaapi.Callback:
@@ -215,7 +262,8 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 		return m.memoryCall(c)
 	case cudaapi.SyncStream, cudaapi.SyncEvent, cudaapi.SyncDevice:
 		return m.waitCall(c)
-	case cudaapi.BeginCapture, cudaapi.EndCapture, cudaapi.Instantiate, cudaapi.UpdateGraph, cudaapi.LaunchGraph:
+	case cudaapi.BeginCapture, cudaapi.EndCapture, cudaapi.Instantiate, cudaapi.UpdateGraph, cudaapi.LaunchGraph,
+		cudaapi.CreateGraph, cudaapi.AddEdges, cudaapi.RelaxCapture:
 		return m.graphCall(c)
 	case cudaapi.CreateHandle, cudaapi.SetStream, cudaapi.GetStream, cudaapi.SetPointerMode, cudaapi.CurrentStream:
 		return m.handleCall(c)
@@ -231,8 +279,8 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 	case cudaapi.Exit:
 		m.EndPath()
 	case cudaapi.Complete:
-		m.completeRequest(c)
 		m.forgetOuts(c, 0)
+		m.completeRequest(c)
 	case cudaapi.CaptureStatus:
 		m.forgetOuts(c, 0)
 		return m.made(c, m.Choose(m.anyCapture, heap.Int(activeCapture), m.Unknown()))
@@ -269,7 +317,9 @@ func (m *Runtime) streamCall(c *apiCall) heap.Value {
 	case cudaapi.Record:
 		m.Emit(c.Site, m.withEvent(m.inStream(m.newOp(graph.Record, c), c), c))
 	case cudaapi.WaitEvent:
-		m.Emit(c.Site, m.withEvent(m.inStream(m.newOp(graph.StreamWait, c), c), c))
+		op := m.withEvent(m.inStream(m.newOp(graph.StreamWait, c), c), c)
+		op.External = flagsKnown && flags&externalFlag != 0
+		m.Emit(c.Site, op)
 	case cudaapi.Elapsed:
 		op := m.withEvent(m.newOp(graph.Elapsed, c), c)
 		op.Since = m.toEvent(c.arg(cudaapi.Since))
@@ -296,7 +346,7 @@ func (m *Runtime) waitCall(c *apiCall) heap.Value {
 	default:
 		// A wait that is only a side effect of the call is nothing to give advice on.
 		if op.Assumed = c.Has(cudaapi.Blocks); op.Assumed {
-			op.Device = m.CurrentDevice()
+			op.Device, op.Serial = m.CurrentDevice(), m.Blocks
 		}
 	}
 	m.forgetOuts(c, 0)

@@ -2,18 +2,38 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
-// libraryWork queues what a library call does, as one kernel.
-func (m *Runtime) libraryWork(c *apiCall) {
-	defer m.forgetOuts(c, 0)
+// libraryWork queues what a library call does, as one kernel. A nil result stands for its status.
+func (m *Runtime) libraryWork(c *apiCall) heap.Value {
+	m.atEachRank(c, func() { m.workCall(c) })
+	m.forgetOuts(c, 0)
+	if c.Index(cudaapi.Policy) < 0 || c.Has(cudaapi.Returns) {
+		return nil
+	}
+	// An algorithm returns the end of its output.
+	if output, ok := c.arg(cudaapi.Writes).(heap.Pointer); ok {
+		return m.Advance(output, m.Unknown().Term)
+	}
+	return nil
+}
+
+func (m *Runtime) groupCall(c *apiCall) {
+	if c.Effect == cudaapi.BeginGroup {
+		m.groups++
+	} else if m.groups = max(0, m.groups-1); m.groups == 0 {
+		m.groupStarted = false
+	}
+}
+
+func (m *Runtime) workCall(c *apiCall) {
 	if scratch := c.arg(cudaapi.Scratch); heap.IsZero(scratch) {
 		return
 	}
@@ -32,6 +52,8 @@ func (m *Runtime) libraryWork(c *apiCall) {
 	switch rest := c.Index(cudaapi.Remaining); {
 	case c.arg(cudaapi.Stream) != nil:
 		in = c.arg(cudaapi.Stream)
+	case c.arg(cudaapi.Config) != nil:
+		in = m.streamOfConfig(c.arg(cudaapi.Config))
 	case h != nil:
 		in = m.streamOfHandle(h)
 	case c.Spells(len(c.written)-1, interp.EnvironmentLike):
@@ -60,12 +82,23 @@ func (m *Runtime) isHostAlgorithm(operands []operand) bool {
 	return len(operands) > 0 && !slices.ContainsFunc(operands, func(o operand) bool { return !onHost(o.Block.Root().Memory) })
 }
 
+// unpartitionedSegments is the most that every tuning of CUB sorts without a wait.
+const unpartitionedSegments = 300
+
 func (m *Runtime) queueWork(c *apiCall, op *graph.Op, h *heap.Handle, operands []operand) {
 	if op.Partial = true; h != nil && h.Described {
 		op.Handle = &h.Variable
 	}
 	if h != nil && h.ReturnsEarly && !c.Has(cudaapi.Returns) {
 		op.Blocking = false
+	}
+	if segments, known := heap.ConstantOf(c.arg(cudaapi.Segments)); known && segments <= unpartitionedSegments {
+		op.Blocking = false
+	}
+	if m.groups > 0 && c.Index(cudaapi.Stream) >= 0 {
+		if op.Group = graph.ContinuesGroup; !m.groupStarted {
+			op.Group, m.groupStarted = graph.OpensGroup, true
+		}
 	}
 	for _, o := range operands {
 		if o.Block.Root().Memory == graph.Pageable {
@@ -92,22 +125,30 @@ func (m *Runtime) queueWork(c *apiCall, op *graph.Op, h *heap.Handle, operands [
 			m.scalarOperand(op, c, arg, role == cudaapi.Result, h != nil && h.DeviceScalars)
 		case cudaapi.Functor:
 			if _, isFunction := arg.(*sema.Function); arg != nil && !isFunction && !m.IsNumeric(arg) {
-				op.Accesses = append(op.Accesses, m.RunFunctor(arg, c.Site)...)
+				op.Accesses = append(op.Accesses, m.RunFunctor(arg, m.eachElement(c, operands), c.Site)...)
 			}
 		}
 	}
 	m.Emit(c.Site, op)
-	if op.Blocking && strings.HasPrefix(c.Name, "thrust::") && allocatesScratch(c.Name) {
-		// Measured: these free their temporary storage, which waits for the whole device.
+	if op.Blocking && c.Has(cudaapi.FreesScratch) && (h == nil || !h.Pooled) {
 		m.MayWaitForAll(c.Site, c.title)
 	}
 }
 
-func allocatesScratch(algorithm string) bool {
-	return slices.ContainsFunc([]string{"sort", "scan", "reduce", "unique", "_if", "count", "element", "partition", "merge", "set_", "product", "find"},
-		func(part string) bool {
-			return strings.Contains(algorithm, part) && !strings.Contains(algorithm, "transform_if")
-		})
+// eachElement returns what makes the argument of a functor that is given each element of a range, or nil.
+func (m *Runtime) eachElement(c *apiCall, operands []operand) func() heap.Value {
+	if !c.Has(cudaapi.Visits) || len(operands) == 0 || operands[0].opaque {
+		return nil
+	}
+	all := operands[0]
+	return func() heap.Value {
+		count, exact := m.DivideExactly(all.size.Term, m.SizeOf(all.Type))
+		return heap.Place(m.Advance(all.Pointer, m.eachIndex(graph.Size{Term: count, Known: exact && all.size.Known})))
+	}
+}
+
+func (m *Runtime) eachIndex(count graph.Size) linear.Term {
+	return m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging, Limit: count}).Term()
 }
 
 func (m *Runtime) scalarOperand(op *graph.Op, c *apiCall, arg heap.Value, result, onDevice bool) {

@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -66,11 +65,14 @@ func (m *Runtime) allocate(c *apiCall) heap.Value {
 
 func (m *Runtime) free(c *apiCall, p heap.Pointer) {
 	op := m.newOp(graph.Free, c)
+	if root := p.Block.Root(); c.Has(cudaapi.OnDevice) && root.Memory == graph.UnknownMemory {
+		root.Memory = graph.DeviceMemory
+	}
 	op.Accesses = []graph.Access{m.AccessTo(p, p.Block.Size, graph.Write)}
 	switch {
 	case c.Index(cudaapi.Stream) >= 0:
 		m.inStream(op, c)
-	case op.Blocking && p.Block.Ordered && !strings.HasSuffix(c.title, "Host"):
+	case op.Blocking && p.Block.Ordered && !c.Has(cudaapi.Pinned):
 		op.Blocking = false
 	case op.Blocking:
 		op.Accesses[0].Mode = 0
@@ -141,6 +143,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 	toSize, toDense := m.pitchedSize(c, op.Bytes, cudaapi.DstPitch)
 	fromSize, fromDense := m.pitchedSize(c, op.Bytes, cudaapi.SrcPitch)
 	m.emitCopy(op, to, from, toSize, fromSize, statedDirection(c.arg(cudaapi.CopyKind), stated), c.Site)
+	m.orderSource(op, c.arg(cudaapi.Order))
 	for i, dense := range []bool{toDense, fromDense} {
 		if !dense {
 			m.leaveGaps(&op.Accesses[i], c, []cudaapi.Role{cudaapi.DstPitch, cudaapi.SrcPitch}[i])
@@ -238,6 +241,12 @@ func (m *Runtime) setCall(c *apiCall) {
 		op.Kind, mode = graph.Prefetch, 0
 	}
 	to := m.sideOf(c.arg(cudaapi.Dst), graph.DeviceMemory)
+	if params, ok := c.arg(cudaapi.Params).(heap.Pointer); ok {
+		op.Accesses = []graph.Access{m.Expose(m.describedSide(heap.Place(params), "dst"), graph.Size{}, mode)}
+		op.Accesses[0].Shape = graph.Sparse
+		m.Emit(c.Site, op)
+		return
+	}
 	op.Bytes = m.byteCount(c, to.Type, true)
 	size, dense := m.pitchedSize(c, op.Bytes, cudaapi.DstPitch)
 	if op.Accesses = []graph.Access{m.Expose(to, size, mode)}; !dense {
@@ -248,7 +257,7 @@ func (m *Runtime) setCall(c *apiCall) {
 
 var modeByRole = map[cudaapi.Role]graph.Mode{
 	cudaapi.Reads: graph.Read, cudaapi.Writes: graph.Write, cudaapi.Updates: graph.Read | graph.Write,
-	cudaapi.Atomic: graph.Atomic, cudaapi.Uses: graph.Maybe, cudaapi.Scratch: graph.Read | graph.Write, cudaapi.Remaining: graph.Maybe,
+	cudaapi.Back: graph.Write, cudaapi.Atomic: graph.Atomic, cudaapi.Uses: graph.Maybe, cudaapi.Scratch: graph.Read | graph.Write, cudaapi.Remaining: graph.Maybe,
 }
 
 // operand is a buffer that a host function or a library call receives.
@@ -259,12 +268,40 @@ type operand struct {
 	opaque bool // it is an iterator that is not modelled
 }
 
+// modeAt returns how the call uses what its i-th argument points to.
+func (c *apiCall) modeAt(i int) graph.Mode {
+	mode := modeByRole[c.roleAt(i)]
+	if c.roleAt(i) == cudaapi.Remaining && c.Has(cudaapi.Scans) {
+		mode = graph.Write
+	}
+	if c.atRank != nil {
+		return c.atRank(mode)
+	}
+	return mode
+}
+
+// buffersOf returns the buffers of an object that a call works back and forth between. Which is current afterwards is not known.
+func (m *Runtime) buffersOf(c *apiCall, object heap.Value) (found []operand) {
+	m.Reachable(object, heap.MostReach-1, func(v heap.Value) {
+		if p, ok := v.(heap.Pointer); ok {
+			found = append(found, operand{Pointer: p, size: m.byteCount(c, p.Type, true), mode: graph.Read | graph.Write})
+		}
+	})
+	if p, ok := object.(heap.Place); ok {
+		m.Forget(m.Node(p), false)
+	}
+	return found
+}
+
 func (m *Runtime) operands(c *apiCall) []operand {
 	var found []operand
 	var elements graph.Size // of the first range, which the others of an algorithm share
 	for i, arg := range c.args {
 		role := c.roleAt(i)
-		mode := modeByRole[role]
+		mode := c.modeAt(i)
+		if role == cudaapi.Buffers {
+			found = append(found, m.buffersOf(c, arg)...)
+		}
 		if _, isNumber := arg.(heap.Integer); mode == 0 || arg == nil || mode == graph.Maybe && (isNumber || c.Effect == cudaapi.HostCall) {
 			continue
 		}
@@ -285,7 +322,11 @@ func (m *Runtime) operands(c *apiCall) []operand {
 		} else if !size.Known && elements.Known && c.Effect == cudaapi.HostCall {
 			size = graph.SizeOf(m.Multiply(elements.Term, m.SizeOf(p.Type)))
 		}
-		if role == cudaapi.Scratch {
+		if role == cudaapi.Back {
+			p.Offset = p.Offset.Sub(size.Term)
+		} else if role == cudaapi.Remaining && c.Has(cudaapi.Scans) {
+			size = graph.SizeOf(m.SizeOf(p.Type))
+		} else if role == cudaapi.Scratch {
 			size = graph.Size{}
 		} else if c.Index(cudaapi.Items) > i {
 			size = m.messageSize(c, i)
@@ -299,19 +340,25 @@ func (m *Runtime) hostCall(c *apiCall) {
 	if m.forEach(c) {
 		return
 	}
-	if c.Has(cudaapi.Starts) && m.Device == nil && len(c.args) > 0 {
-		m.startRequest(c)
-		return
-	}
-	if m.collective(c) {
-		return
-	}
+	m.atEachRank(c, func() {
+		if c.Has(cudaapi.Starts) && m.Device == nil && len(c.args) > 0 {
+			m.startRequest(c)
+		} else {
+			m.touchOperands(c)
+		}
+	})
+}
+
+func (m *Runtime) touchOperands(c *apiCall) {
 	by := c.title
 	for _, o := range m.operands(c) {
 		if o.Block.Root().Memory == graph.DeviceMemory && !c.Has(cudaapi.AnyMemory) && m.Device == nil {
 			by = ""
 		}
-		m.Use(o.Pointer, o.size, o.mode, c.Site, by)
+		first := len(m.Ops)
+		if m.Use(o.Pointer, o.size, o.mode, c.Site, by); len(m.Ops) > first && m.Ops[first].Kind == graph.HostAccess {
+			m.Ops[first].Row = c.Call
+		}
 		if o.mode.Changes() && len(o.Block.Children) < heap.MostCellsCopied && (m.Device == nil || o.Block.Root().ID > m.Device.LastHostBlock) {
 			m.ForgetElements(o.Pointer)
 		}

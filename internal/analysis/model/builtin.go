@@ -240,9 +240,11 @@ func (m *Runtime) newPolicy(args []heap.Value, returnsEarly bool) *heap.Handle {
 func (m *Runtime) LibraryValue(n *ir.Name) heap.Value {
 	qualified := len(n.Scope) > 0
 	switch word := n.Name.String(); {
-	case word == "par_nosync", word == "par" && qualified && n.Scope[0].Name.String() != "std", word == "device" && qualified && n.Scope[0].Name.String() == "thrust":
+	case word == "par_nosync", word == "par" && qualified && n.Scope[len(n.Scope)-1].Name.String() != "execution", word == "device" && qualified && n.Scope[0].Name.String() == "thrust":
 		return m.newPolicy(nil, word == "par_nosync")
 	case (word == "host" || word == "seq") && qualified && n.Scope[0].Name.String() == "thrust":
+		return &heap.Handle{Stream: m.NewVariable(0), Policy: true, OnHost: true}
+	case qualified && n.Scope[len(n.Scope)-1].Name.String() == "execution":
 		return &heap.Handle{Stream: m.NewVariable(0), Policy: true, OnHost: true}
 	case word == "nullopt":
 		return &heap.List{}

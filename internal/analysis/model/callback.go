@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -12,15 +11,19 @@ import (
 func (m *Runtime) callback(c *apiCall) {
 	op := m.inStream(m.newOp(graph.Callback, c), c)
 	k := &heap.DeviceRun{OnHost: true}
-	if data := c.arg(cudaapi.Data); data != nil && c.arg(cudaapi.Functor) != nil {
+	function, data := c.arg(cudaapi.Functor), c.arg(cudaapi.Data)
+	if params := c.arg(cudaapi.Params); params != nil {
+		function, data = m.member(params, "fn"), m.member(params, "userData")
+	}
+	if data != nil && function != nil {
 		if p, ok := data.(heap.Pointer); ok && p.Block.Root().Memory == graph.Pageable && !slices.Contains(m.Signals, p.Block.Root()) {
 			m.Signals = append(m.Signals, p.Block.Root())
 		}
 		args := []heap.Value{data}
-		if strings.Contains(c.title, "AddCallback") {
+		if c.Has(cudaapi.WithStatus) {
 			args = []heap.Value{m.Unknown(), heap.Int(0), data}
 		}
-		m.Collect(k, func() { m.CallValue(c.arg(cudaapi.Functor), args, c.Site) })
+		m.Collect(k, func() { m.CallValue(function, args, c.Site) })
 	}
 	m.Callbacks++
 	for _, a := range m.Finish(k) {

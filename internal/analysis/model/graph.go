@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -31,6 +33,16 @@ func (m *Runtime) graphCall(c *apiCall) heap.Value {
 			return m.made(c, heap.Capture{Capture: op.Capture})
 		}
 		m.forgetOuts(c, 0)
+	case cudaapi.CreateGraph:
+		m.Effects++
+		return m.made(c, heap.Capture{Capture: &graph.Capture{}})
+	case cudaapi.AddEdges:
+		m.addEdges(c, known.Capture, m.elements(c.arg(cudaapi.After), c.arg(cudaapi.Nodes)), m.elements(c.arg(cudaapi.Before), c.arg(cudaapi.Nodes)))
+	case cudaapi.RelaxCapture:
+		m.forgetOuts(c, 0)
+		for _, open := range m.capturing {
+			open.Relaxed = true
+		}
 	case cudaapi.Instantiate:
 		if known.Capture != nil {
 			return m.made(c, known)
@@ -55,4 +67,42 @@ func (m *Runtime) graphCall(c *apiCall) heap.Value {
 		m.Emit(c.Site, op)
 	}
 	return nil
+}
+
+// performAsNode is perform, also for a call that adds its work to a graph. A node has a stream to itself, and its handle is an event.
+func (m *Runtime) performAsNode(c *apiCall) heap.Value {
+	if c.Index(cudaapi.Parent) < 0 {
+		return m.perform(c)
+	}
+	parent, known := c.arg(cudaapi.Parent).(heap.Capture)
+	if !known {
+		parent.Capture = &graph.Capture{Updated: true}
+	}
+	c.node = &graph.Stream{Kind: graph.NonBlocking, Device: graph.AnyDevice, NodeOf: parent.Capture}
+	handle, first := heap.Event{Event: &graph.Event{Variable: m.madeAt(c.Site), Device: graph.AnyDevice}}, len(m.Ops)
+	m.perform(c)
+	for _, op := range m.Ops[first:] {
+		if op.Stream == c.node {
+			op.Event = handle.Event
+		}
+	}
+	earlier := m.elements(c.arg(cudaapi.After), c.arg(cudaapi.Nodes))
+	m.addEdges(c, parent.Capture, earlier, slices.Repeat([]heap.Value{handle}, len(earlier)))
+	return m.made(c, handle)
+}
+
+func (m *Runtime) addEdges(c *apiCall, to *graph.Capture, earlier, later []heap.Value) {
+	if to == nil {
+		return
+	}
+	to.Tangled = to.Tangled || earlier == nil || len(earlier) != len(later) || m.Turn != nil && c.Effect == cudaapi.AddEdges
+	for i := range min(len(earlier), len(later)) {
+		from, knownFrom := earlier[i].(heap.Event)
+		node, knownNode := later[i].(heap.Event)
+		if knownFrom && knownNode && !from.Opaque && !node.Opaque && from.Made.Valid() && node.Made.Valid() {
+			m.Emit(c.Site, &graph.Op{Kind: graph.Dependency, Name: c.title, Capture: to, Since: from.Event, Event: node.Event})
+		} else {
+			to.Tangled = true
+		}
+	}
 }

@@ -97,7 +97,7 @@ func (m *Runtime) carriedStream(handle heap.Place) heap.Value {
 	return m.Peek(held)
 }
 
-var getStreamName = name.Of("getStream")
+var getStreamName, hipStreamName = name.Of("getStream"), name.Of("hipStream_t")
 
 // symbolFor returns the symbol that an unknown handle goes by.
 func (m *Runtime) symbolFor(v heap.Value) *heap.SymbolInfo {
@@ -231,6 +231,7 @@ func (m *Runtime) NoteGiven(param heap.Value, t *sema.Type) {
 		return
 	}
 	g := m.Frame.Graph
+	g.HIP = g.HIP || t.Name == hipStreamName
 	g.Torch = g.Torch || t.Is(sema.ContainerKind) && t.Container.Kind == sema.Tensor
 	if !t.Is(sema.Stream) && !streamCarriers[t.Name] {
 		return

@@ -1,14 +1,11 @@
 package model
 
 import (
-	"slices"
-
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/kernel"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
-	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
@@ -51,24 +48,27 @@ func (m *Runtime) kernelNamed(x ir.Expr) heap.Value {
 // launchCall handles cudaLaunchKernel and its kin.
 func (m *Runtime) launchCall(c *apiCall) {
 	grid, threads, in := c.arg(cudaapi.Grid), c.arg(cudaapi.Block), c.arg(cudaapi.Stream)
-	if config, ok := m.ToPointer(c.arg(cudaapi.Config), nil); ok {
-		cell := m.Node(heap.Place(config))
-		grid, threads, in = heap.Place{Block: m.FieldOf(cell, kernel.GridDimName)}, heap.Place{Block: m.FieldOf(cell, kernel.BlockDimName)}, nil
-		for _, id := range kernel.ConfigStreams {
-			if in == nil || cell.Fields[id] != nil {
-				in = m.streamIn(heap.Place{Block: m.FieldOf(cell, id)})
-			}
-		}
-		if heap.IsZero(in) && !slices.ContainsFunc(kernel.ConfigStreams, func(id name.ID) bool { return cell.Fields[id] != nil && cell.Fields[id].Written }) {
-			in = heap.Integer{Written: graph.Omitted}
-		}
-	} else if in == nil {
+	code, table := c.arg(cudaapi.Functor), c.arg(cudaapi.Args)
+	config := c.arg(cudaapi.Config)
+	if c.node != nil {
+		config = c.arg(cudaapi.Params)
+	}
+	if described, ok := m.ToPointer(config, nil); ok {
+		cell := m.Node(heap.Place(described))
+		grid, threads = heap.Place{Block: m.FieldOf(cell, kernel.GridDimName)}, heap.Place{Block: m.FieldOf(cell, kernel.BlockDimName)}
+	}
+	switch {
+	case c.node != nil:
+		code, table, in = m.member(config, "func"), m.member(config, "kernelParams"), heap.Stream{Stream: c.node}
+	case config != nil:
+		in = m.streamOfConfig(config)
+	case in == nil:
 		in = heap.Integer{Written: graph.Omitted}
 	}
 	var args []heap.Value
 	if rest := c.Index(cudaapi.Remaining); rest >= 0 && rest < len(c.args) {
 		args = c.args[rest:]
-	} else if table, ok := c.arg(cudaapi.Args).(heap.Pointer); ok {
+	} else if table, ok := table.(heap.Pointer); ok {
 		table.Type = sema.PointerTo(nil)
 		for i := range int64(heap.MostAccesses) {
 			cell := m.ExistingNode(heap.Place(m.Advance(table, linear.Of(i))))
@@ -83,7 +83,50 @@ func (m *Runtime) launchCall(c *apiCall) {
 			args = append(args, arg)
 		}
 	}
-	m.launch(c.arg(cudaapi.Functor), grid, threads, in, args, c.title, c.Site)
+	first := len(m.Ops)
+	m.launch(code, grid, threads, in, args, c.title, c.Site)
+	for _, op := range m.Ops[first:] {
+		if op.Kind == graph.Kernel && op.Call == c.Expr {
+			op.Row, op.Dependent = c.Call, m.isDependent(c.arg(cudaapi.Config))
+		}
+	}
+}
+
+// streamOfConfig returns the stream in a structure that configures a launch.
+func (m *Runtime) streamOfConfig(config heap.Value) (in heap.Value) {
+	described, ok := m.ToPointer(config, nil)
+	if !ok {
+		return m.Unknown()
+	}
+	cell, written := m.Node(heap.Place(described)), false
+	for _, id := range kernel.ConfigStreams {
+		if field := cell.Fields[id]; in == nil || field != nil {
+			in, written = m.streamIn(heap.Place{Block: m.FieldOf(cell, id)}), written || field != nil && field.Written
+		}
+	}
+	if heap.IsZero(in) && !written {
+		return heap.Integer{Written: graph.Omitted}
+	}
+	return in
+}
+
+// programmaticSerialization is the attribute that lets a kernel start early.
+const programmaticSerialization = 6
+
+func (m *Runtime) isDependent(config heap.Value) bool {
+	table, ok := m.member(config, "attrs").(heap.Pointer)
+	count, _ := heap.ConstantOf(m.member(config, "numAttrs"))
+	for i := int64(0); ok && i < min(count, heap.MostAccesses); i++ {
+		attribute := m.Advance(table, linear.Of(i))
+		allowed := m.member(attribute, "val", "programmaticStreamSerializationAllowed")
+		if allowed == nil {
+			allowed = m.member(attribute, "value", "programmaticStreamSerializationAllowed") // the driver's name
+		}
+		if heap.Same(m.member(attribute, "id"), heap.Int(programmaticSerialization)) && allowed != nil && !heap.IsZero(allowed) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Value, by string, s interp.Site) {

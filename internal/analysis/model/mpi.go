@@ -6,7 +6,9 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
 // request is a non-blocking transfer that has not been seen to complete.
@@ -33,7 +35,7 @@ func (m *Runtime) messageSize(c *apiCall, i int) graph.Size {
 
 // startRequest emits a host call whose buffers stay in use until its request completes.
 func (m *Runtime) startRequest(c *apiCall) {
-	op := &graph.Op{Kind: graph.HostAccess, Name: c.title, InUseUntil: math.MaxInt}
+	op := &graph.Op{Kind: graph.HostAccess, Name: c.title, Row: c.Call, InUseUntil: math.MaxInt}
 	for _, o := range m.operands(c) {
 		if op.Accesses = append(op.Accesses, m.AccessTo(o.Pointer, o.size, o.mode)); o.mode.Changes() && len(o.Block.Children) < heap.MostCellsCopied {
 			m.Forget(o.Block, false)
@@ -50,6 +52,12 @@ func (m *Runtime) startRequest(c *apiCall) {
 
 // completeRequest ends the one request that a call names, or all of them if that cannot be told.
 func (m *Runtime) completeRequest(c *apiCall) {
+	if flag, ok := c.arg(cudaapi.Out).(heap.Pointer); ok && c.Has(cudaapi.Query) && m.Turn == nil && flag.Block.Scope == m.Frame.Graph {
+		// One test proves nothing, unless its answer is looked at.
+		if !namedAfter(m.Frame.Graph.Code, flag.Block.Label, c.End) {
+			return
+		}
+	}
 	// A loop that only waits goes over all of an array, however its requests were counted.
 	if p, ok := c.arg(cudaapi.Handle).(heap.Pointer); ok && (!p.Block.IsArray || m.Turn == nil || m.Turn.Loop.Turns[0].First < len(m.Ops)) {
 		handle := m.Peek(heap.Place(p))
@@ -60,6 +68,15 @@ func (m *Runtime) completeRequest(c *apiCall) {
 		}
 	}
 	m.CompleteRequests()
+}
+
+func namedAfter(code *ir.Function, id name.ID, offset int32) (named bool) {
+	ir.Walk(code.Body, func(t ir.Tree) bool {
+		n, isName := t.(*ir.Name)
+		named = named || isName && n.Name == id && n.Start >= offset
+		return !named
+	})
+	return named
 }
 
 func (m *Runtime) CompleteRequests() {
@@ -81,30 +98,27 @@ func (m *Runtime) noteRank(c *apiCall) {
 	}
 }
 
-// collective runs a call that has a root once for the root and once for the other ranks, if this one's is known.
-func (m *Runtime) collective(c *apiCall) bool {
+// atEachRank runs a call that has a root once for the root and once for the other ranks, if this one's is known.
+// Any other call runs once.
+func (m *Runtime) atEachRank(c *apiCall, run func()) {
 	root := c.Index(cudaapi.Root)
-	if root < 0 || root+1 >= len(c.args) {
-		return false
-	}
-	own := slices.IndexFunc(m.ranks, func(r rank) bool { return heap.Same(r.communicator, c.args[root+1]) })
-	if own < 0 {
-		return false
+	if root < 0 || root+1 >= len(c.args) || c.atRank != nil {
+		run()
+		return
 	}
 	as := func(isRoot bool) func() heap.Value {
 		return func() heap.Value {
-			for _, o := range m.operands(c) {
-				if mode := modeAtRank(o.mode, isRoot, c.Has(cudaapi.FromRoot)); mode != 0 {
-					if m.Use(o.Pointer, o.size, mode, c.Site, c.title); mode.Changes() && len(o.Block.Children) < heap.MostCellsCopied {
-						m.ForgetElements(o.Pointer)
-					}
-				}
-			}
+			c.atRank = func(mode graph.Mode) graph.Mode { return modeAtRank(mode, isRoot, c.Has(cudaapi.FromRoot)) }
+			run()
+			c.atRank = nil
 			return nil
 		}
 	}
-	m.Branch(m.Compare("==", m.ranks[own].number, c.args[root]), as(true), as(false))
-	return true
+	if own := slices.IndexFunc(m.ranks, func(r rank) bool { return heap.Same(r.communicator, c.args[root+1]) }); own >= 0 {
+		m.Branch(m.Compare("==", m.ranks[own].number, c.args[root]), as(true), as(false))
+	} else {
+		run()
+	}
 }
 
 func modeAtRank(mode graph.Mode, isRoot, fromRoot bool) graph.Mode {

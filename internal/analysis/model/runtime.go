@@ -15,14 +15,16 @@ type Runtime struct {
 	*kernel.Runner
 	wrappers *Wrappers
 
-	defaults   map[defaultKey]*graph.Stream
-	created    []*graph.Stream
-	capturing  map[*graph.Stream]*graph.Capture
-	updates    map[*graph.Capture]graphUpdate
-	stopwatch  map[*heap.Block]*graph.Op
-	anyCapture cond.Cond // the condition under which a capture is open
-	requests   []request
-	ranks      []rank
+	defaults     map[defaultKey]*graph.Stream
+	created      []*graph.Stream
+	capturing    map[*graph.Stream]*graph.Capture
+	updates      map[*graph.Capture]graphUpdate
+	stopwatch    map[*heap.Block]*graph.Op
+	anyCapture   cond.Cond // the condition under which a capture is open
+	requests     []request
+	ranks        []rank
+	groups       int  // those that are open
+	groupStarted bool // the open group has a member
 
 	firstStream *graph.Stream // of the kernels, while they all share one
 	manyStreams bool

@@ -57,3 +57,16 @@ type Skip struct {
 	Reason string
 	Fault  bool // an unreadable file or an internal fault, as opposed to a stated limit
 }
+
+// Reword passes every sentence of the finding through a function.
+func (f *Finding) Reword(word func(string) string) {
+	f.Message, f.Remedy, f.At.Label = word(f.Message), word(f.Remedy), word(f.At.Label)
+	for _, places := range [][]Place{f.Related, f.Path} {
+		for i := range places {
+			places[i].Label = word(places[i].Label)
+		}
+	}
+	for i := range f.Notes {
+		f.Notes[i] = word(f.Notes[i])
+	}
+}

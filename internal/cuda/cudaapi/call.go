@@ -44,6 +44,15 @@ const (
 	SetPointerMode Effect = "set-pointer-mode"
 	CaptureStatus  Effect = "capture-status"
 	Complete       Effect = "complete"
+	Batch          Effect = "batch"
+	CreateGraph    Effect = "create-graph"
+	EmptyNode      Effect = "empty-node"
+	AddEdges       Effect = "add-edges"
+	RelaxCapture   Effect = "relax-capture"
+	BeginGroup     Effect = "begin-group"
+	EndGroup       Effect = "end-group"
+	Trigger        Effect = "trigger"
+	AwaitGrid      Effect = "await-grid"
 	Clock          Effect = "clock"
 	Exit           Effect = "exit"
 )
@@ -91,6 +100,15 @@ const (
 	Config    Role = "config"
 	Args      Role = "args"
 	Data      Role = "data"
+	Amount    Role = "n"
+	Segments  Role = "segments"
+	Buffers   Role = "buffers"
+	Back      Role = "back"
+	Order     Role = "order"
+	Parent    Role = "parent"
+	After     Role = "after"
+	Before    Role = "before"
+	Nodes     Role = "nodes"
 	Remaining Role = "..."
 )
 
@@ -123,7 +141,17 @@ const (
 	Rank         Trait = "rank"
 	Method       Trait = "method"
 	Cooperative  Trait = "cooperative"
-	HIP          Trait = "hip" // every row of a hip name has it
+	Valued       Trait = "value"
+	True         Trait = "true"
+	Sorted       Trait = "by-sort"
+	Scans        Trait = "scans"
+	Visits       Trait = "visits"
+	FreesScratch Trait = "frees-scratch"
+	Uncapturable Trait = "uncapturable"
+	Resets       Trait = "reset"
+	WithStatus   Trait = "with-status"
+	PerThread    Trait = "per-thread" // every row of a name that ends in _ptsz or _ptds has it
+	HIP          Trait = "hip"        // every row of a hip name has it
 )
 
 // Call is one row of the tables.

@@ -46,6 +46,8 @@ func parseRows(l line) []Call {
 		rows[i] = Call{Name: name, Effect: Effect(words[0]), Traits: traits, Params: roles}
 		if strings.HasPrefix(name, hipPrefix) {
 			rows[i].Traits = append(slices.Clip(traits), HIP)
+		} else if strings.HasSuffix(name, "_ptsz") || strings.HasSuffix(name, "_ptds") {
+			rows[i].Traits = append(slices.Clip(traits), PerThread)
 		}
 	}
 	return rows

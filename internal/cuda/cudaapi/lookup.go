@@ -68,17 +68,31 @@ func (c *Call) alignedTo(arguments int) *Call {
 	if gap < 0 || gap == len(c.Params)-1 {
 		return c
 	}
-	skipped := slices.Repeat([]Role{Ignored}, max(0, arguments-len(c.Params)+1))
+	between := Ignored
+	if c.Index(Config) > gap {
+		between = Uses
+	}
+	skipped := slices.Repeat([]Role{between}, max(0, arguments-len(c.Params)+1))
 	aligned := *c
 	aligned.Params = slices.Concat(c.Params[:gap], skipped, c.Params[gap+1:])
 	return &aligned
 }
 
-// Has reports whether the row has the trait.
-func (c *Call) Has(t Trait) bool { return slices.Contains(c.Traits, t) }
+// Has reports whether the row, which may be nil, has the trait.
+func (c *Call) Has(t Trait) bool { return c != nil && slices.Contains(c.Traits, t) }
 
-// Index returns the position of the first parameter with the role, or -1.
-func (c *Call) Index(r Role) int { return slices.Index(c.Params, r) }
+// Index returns the position of the first parameter with the role, or -1. The row may be nil.
+func (c *Call) Index(r Role) int {
+	if c == nil {
+		return -1
+	}
+	return slices.Index(c.Params, r)
+}
 
 // StreamSetters returns the calls that give a library's handle its stream.
 func StreamSetters() []string { return calls().streamSetters }
+
+// MayBeRuntime is a quick test that every name of the runtime, the driver and HIP passes.
+func MayBeRuntime(name string) bool {
+	return strings.HasPrefix(name, "cu") || strings.HasPrefix(name, hipPrefix)
+}

@@ -89,8 +89,6 @@ func TestChoose(t *testing.T) {
 		{"cudaMemPrefetchAsync", 3, "[dst bytes _ stream]"},
 		{"thrust::transform", 5, "[policy r end w fn]"},
 		{"thrust::transform", 6, "[policy r end r w fn]"},
-		{"cub::DeviceRadixSort::SortKeys", 7, "[scratch out r w ...]"},
-		{"cub::DeviceRadixSort::SortKeys", 8, "[scratch out r w count _ _ stream]"},
 		{"cusolverDnSpotrf_bufferSize", 6, "[_ _ _ _ _ out]"},
 		{"cusolverDnSpotrf_bufferSize", 0, "[out]"},
 		{"cufftGetVersion", 1, "[out]"},
@@ -121,6 +119,20 @@ func TestPatternPiecesDoNotOverlap(t *testing.T) {
 	for name, want := range map[string]bool{"abbccd": true, "abXbcYcd": true, "abcd": false, "abbcd": false, "ab": false} {
 		if got := matches([]string{"ab", "bc", "cd"}, name); got != want {
 			t.Errorf("ab*bc*cd on %s = %v", name, got)
+		}
+	}
+}
+
+func TestChooseBy(t *testing.T) {
+	rows := Lookup("cub::DeviceScan::ExclusiveSum")
+	for want, args := range map[string][]Sort{
+		"[scratch out rw count stream _]":  {Address, Number, Address, Number, StreamSort},
+		"[scratch out r w count stream _]": {Address, Number, Address, Address, Number},
+		"[r w count stream]":               {Address, Address, Number, Object},
+		"[scratch out ...]":                {Address, Number, AnySort, AnySort, AnySort},
+	} {
+		if got := fmt.Sprint(ChooseBy(rows, args).Params); got != want {
+			t.Errorf("%v: %s, want %s", args, got, want)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package cudaapi
 import "sync"
 
 // signalFamilies start the names of the CUDA libraries' C functions. They tell cudaMalloc from malloc.
-var signalFamilies = [...]string{"cu", hipPrefix, "nccl", "nvshmem"}
+var signalFamilies = [...]string{"cu", hipPrefix, "nccl", "nv", "npp", "optix"}
 
 // signalWords are the namespaces, types and methods that no C function's row covers.
 type signalWords struct {
@@ -56,5 +56,5 @@ func namesDeviceCall(identifier []byte) bool {
 }
 
 func touchesDevice(e Effect) bool {
-	return e != None && e != HostCall && e != Complete && e != Clock && e != Exit
+	return e != None && e != HostCall && e != Complete && e != Clock && e != Exit && e != BeginGroup && e != EndGroup
 }

@@ -11,15 +11,15 @@ import (
 // effectRoles lists the roles that each effect must have, and the others that it reads.
 var effectRoles = map[Effect]struct{ needs, reads string }{
 	None:           {"", "out"},
-	HostCall:       {"", "r w rw end bytes count items root out"},
+	HostCall:       {"", "r w rw back end bytes count items root out"},
 	Complete:       {"", "handle out"},
 	CaptureStatus:  {"out", ""},
-	Copy:           {"", "dst src bytes count rows dpitch spitch offset kind params stream"},
-	Set:            {"dst", "bytes rows dpitch stream"},
+	Copy:           {"", "dst src bytes count rows dpitch spitch offset kind params order stream"},
+	Set:            {"", "dst params bytes rows dpitch stream"},
 	Prefetch:       {"dst stream", "bytes"},
-	Work:           {"", "r w rw atomic use end count scalar result scratch fn out stream handle policy"},
-	Launch:         {"fn", "grid block config args stream"},
-	Callback:       {"stream fn data", ""},
+	Work:           {"", "r w rw atomic use end count scalar result scratch fn out stream handle policy config n segments buffers root"},
+	Launch:         {"", "fn params grid block config args stream"},
+	Callback:       {"", "stream fn data params"},
 	Alloc:          {"", "out bytes count rows stream"},
 	Free:           {"ptr", "stream"},
 	Register:       {"ptr bytes", ""},
@@ -29,7 +29,7 @@ var effectRoles = map[Effect]struct{ needs, reads string }{
 	DestroyStream:  {"stream", ""},
 	CurrentStream:  {"", "handle"},
 	SyncStream:     {"stream", ""},
-	WaitEvent:      {"stream event", ""},
+	WaitEvent:      {"stream event", "flags"},
 	CreateEvent:    {"out", "flags"},
 	DestroyEvent:   {"event", ""},
 	Record:         {"event stream", ""},
@@ -42,19 +42,28 @@ var effectRoles = map[Effect]struct{ needs, reads string }{
 	EndCapture:     {"stream out", ""},
 	Instantiate:    {"out graph", ""},
 	UpdateGraph:    {"graph", "out"},
-	LaunchGraph:    {"graph stream", ""},
+	LaunchGraph:    {"graph", "stream"},
 	CreateHandle:   {"out", ""},
 	SetStream:      {"handle stream", ""},
 	GetStream:      {"handle out", ""},
 	SetPointerMode: {"handle flags", ""},
 	Clock:          {"", "out handle"},
+	Batch:          {"dst src bytes count order stream", "n out"},
+	CreateGraph:    {"out", ""},
+	EmptyNode:      {"parent", ""},
+	AddEdges:       {"graph after before nodes", ""},
+	RelaxCapture:   {"", "out"},
+	BeginGroup:     {"", ""},
+	EndGroup:       {"", ""},
+	Trigger:        {"", ""},
+	AwaitGrid:      {"", ""},
 	Exit:           {"", ""},
 }
 
 var knownTraits = []Trait{
 	Blocks, Query, Library, Returns, OnDevice, Pinned, Managed, Pageable, ToHost, ToDevice, DeviceToSame,
 	DstSymbol, SrcSymbol, Symbol, Peer, NonBlocking, OnHost, AnyMemory, Starts, Stops, FromRoot, Rank, Method,
-	Cooperative, HIP,
+	Cooperative, HIP, Valued, True, Sorted, Scans, Visits, FreesScratch, Uncapturable, Resets, WithStatus, PerThread,
 }
 
 func TestRowsAreWellFormed(t *testing.T) {
@@ -104,6 +113,10 @@ func roleFaults(row *Call) (faults []string) {
 		}
 	}
 	allowed := strings.Fields("_ ... " + roles.needs + " " + roles.reads)
+	isNode := row.Index(Parent) >= 0
+	if isNode {
+		allowed = append(allowed, "out", "parent", "after", "nodes")
+	}
 	for i, role := range row.Params {
 		switch {
 		case !slices.Contains(allowed, string(role)):
@@ -116,7 +129,7 @@ func roleFaults(row *Call) (faults []string) {
 	if makes && row.Index(Out) < 0 && !row.Has(Returns) && !row.Has(Starts) && !row.Has(Stops) {
 		faults = append(faults, "what it makes goes nowhere")
 	}
-	if row.Effect == Copy && !row.Has(Blocks) && row.Index(Stream) < 0 {
+	if row.Effect == Copy && !row.Has(Blocks) && row.Index(Stream) < 0 && !isNode {
 		faults = append(faults, "a copy that does not block has a stream")
 	}
 	return faults
@@ -127,7 +140,7 @@ func TestOverloadsGrowLonger(t *testing.T) {
 	for l := range tableLines(callTables) {
 		for _, row := range parseRows(l) {
 			key := fmt.Sprint(row.Name, row.Has(Method))
-			if earlier, seen := roleCounts[key]; seen && earlier >= len(row.Params) {
+			if earlier, seen := roleCounts[key]; seen && earlier >= len(row.Params) && !row.Has(Sorted) {
 				t.Errorf("%s:%d: %s is a duplicate, or follows a longer overload", l.file, l.number, row.Name)
 			}
 			roleCounts[key] = len(row.Params)

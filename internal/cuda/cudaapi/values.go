@@ -45,11 +45,14 @@ func loadValues(file string) map[string]int64 {
 	return values
 }
 
-var statusPrefixes = []string{"cu", "hip", "nccl", "MPI_", "nvshmem"}
+var statusPrefixes = []string{"cu", "hip", "nccl", "MPI_", "nv", "npp", "optix"}
 
-// ReturnsStatus reports whether a call without other effect returns a status, which is taken to be success.
-func ReturnsStatus(call string) bool {
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(call, prefix) }
-	describes := strings.HasSuffix(call, "String") || strings.HasSuffix(call, "Name") || strings.HasSuffix(call, "Desc")
-	return slices.ContainsFunc(statusPrefixes, hasPrefix) && !describes
+// ReturnsStatus reports whether the call's result is a status, which is taken to be success.
+func (c *Call) ReturnsStatus() bool {
+	if c.Has(Returns) || c.Has(Valued) || c.Has(True) || c.Effect == HostCall || c.Index(Policy) >= 0 {
+		return false
+	}
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) }
+	describes := strings.HasSuffix(c.Name, "String") || strings.HasSuffix(c.Name, "Name") || strings.Contains(c.Name, "ChannelDesc")
+	return c.Effect != None || slices.ContainsFunc(statusPrefixes, hasPrefix) && !describes
 }

@@ -19,12 +19,12 @@ var (
 		add(Bool, 1, "bool")
 		add(Int, 1, "char", "int8_t", "uint8_t")
 		add(Int, 2, "short", "int16_t", "uint16_t")
-		add(Int, 4, "int", "unsigned", "signed", "int32_t", "uint32_t", "uint", "cudaError_t", "cudaMemcpyKind", "CUresult")
+		add(Int, 4, "int", "unsigned", "signed", "int32_t", "uint32_t", "uint", "cudaError_t", "cudaMemcpyKind", "CUresult", "hipError_t", "hipMemcpyKind")
 		add(Int, 8, "long", "int64_t", "uint64_t", "size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t")
 		add(Float, 4, "float")
 		add(Float, 8, "double")
-		add(Stream, 8, "cudaStream_t", "CUstream", "cuda_stream_view", "stream_ref", "CUDAStream")
-		add(Event, 8, "cudaEvent_t", "CUevent")
+		add(Stream, 8, "cudaStream_t", "CUstream", "hipStream_t", "cuda_stream_view", "stream_ref", "CUDAStream")
+		add(Event, 8, "cudaEvent_t", "CUevent", "hipEvent_t")
 		types[name.Of("CUdeviceptr")] = PointerTo(types[name.Of("char")])
 		return types
 	}()
@@ -33,7 +33,7 @@ var (
 	StreamType = BuiltinTypes[name.Of("cudaStream_t")]
 	EventType  = BuiltinTypes[name.Of("cudaEvent_t")]
 
-	handleStructs = name.Keyed(map[string]*Type{"CUstream_st": StreamType, "CUevent_st": EventType})
+	handleStructs = name.Keyed(map[string]*Type{"CUstream_st": StreamType, "CUevent_st": EventType, "ihipStream_t": StreamType, "ihipEvent_t": EventType})
 )
 
 type ContainerShape uint8
@@ -81,7 +81,7 @@ var Containers = name.Keyed(map[string]*Container{
 })
 
 // LibraryNamespaces are known from tables, even where a project carries a copy of the library.
-var LibraryNamespaces = name.SetOf("std", "thrust", "cub", "at", "torch", "c10", "rmm", "boost", "cuda", "cv")
+var LibraryNamespaces = name.SetOf("std", "thrust", "cub", "hipcub", "at", "torch", "c10", "rmm", "boost", "cuda", "cv")
 
 // ContainerType returns the library class of that name with its template arguments.
 func ContainerType(id name.ID, args ...Arg) *Type {
