@@ -19,7 +19,8 @@ var _ = register(&Rule{
 	Why: "The call also waits for every other stream, so the callers' independent work holds this function up. " +
 		"It fails during stream capture, too.",
 	Remedy: "Call `cudaStreamSynchronize` on the stream.",
-	Quiet:  "Work in another stream is pending, in any use of the function, or the wait is part of a timing.",
+	Quiet: "Work in another stream is pending, in any use of the function. The wait is part of a timing or a test, is there for " +
+		"the `cudaGetLastError` after it, or has a condition of its own, as in `if (stream == 0)`.",
 	Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
 
 void scale_and_finish(float *data, cudaStream_t stream) {
@@ -51,7 +52,8 @@ func checkBroadSync(p *Pass) {
 		last := own[len(own)-1]
 		elsewhere := slices.ContainsFunc(own, func(op *graph.Op) bool { return op.Stream != last.Stream })
 		timed := w.Op.Index+1 < frame.End && p.Ops[w.Op.Index+1].Measures()
-		if elsewhere || timed || w.Purpose != waits.Needed {
+		meant := timed || w.Op.Diagnoses || !p.Conds.Implies(last.When, w.Op.When) || p.heat().InTest(frame)
+		if elsewhere || meant || w.Purpose != waits.Needed {
 			p.veto(w.Op)
 		} else if slices.Contains(frame.Given, last.Stream) && !last.Stream.IsDefault() {
 			p.report(w.Op, last, finding.Finding{

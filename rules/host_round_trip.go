@@ -20,7 +20,7 @@ var _ = register(&Rule{
 		"times faster.",
 	Remedy: "Copy from device to device, or keep using the data where it is.",
 	Quiet: "The two copies are on different devices. The device's data is overwritten or freed between them, so " +
-		"the host holds the only copy. The copies are timed. Code that was not followed may use the buffer. " +
+		"the host holds the only copy. The copies are timed, or in a test. Code that was not followed may use the buffer. " +
 		"It is a note for one trip of under 1 KB, and where the data goes back to its place once, through a helper that other calls need.",
 	Bad: `#include <vector>
 
@@ -37,10 +37,22 @@ void duplicate(float *to, const float *from, size_t count) {
 	check: checkHostRoundTrip,
 })
 
-// maxOpsInTrip bounds the distance between the two copies of a round trip.
-const maxOpsInTrip = 32
+// roundTrips is the search for round trips in one graph.
+type roundTrips struct {
+	*Pass
+	unseen  []*graph.Op // where code that the graph does not show runs, or a timer is read
+	partial []*graph.Op // the kernels that may touch more than they show
+}
 
-func checkHostRoundTrip(p *Pass) {
+func checkHostRoundTrip(pass *Pass) {
+	p := roundTrips{Pass: pass}
+	for _, op := range p.Ops {
+		if op.Kind == graph.Unknown || op.Kind == graph.Callback || op.Assumed || op.Measures() {
+			p.unseen = append(p.unseen, op)
+		} else if op.Partial {
+			p.partial = append(p.partial, op)
+		}
+	}
 	reported := map[*graph.Frame]int{}
 	for _, upload := range p.Ops {
 		if overlap.EngineOf(upload) != overlap.Upload {
@@ -51,8 +63,11 @@ func checkHostRoundTrip(p *Pass) {
 			continue
 		}
 		_, frame := upload.UserSite()
+		if p.heat().InTest(graph.CommonFrame(upload.Frame, download.Frame)) {
+			continue
+		}
 		if i, ok := reported[frame]; ok {
-			p.addAlike(i, upload)
+			p.addAlike(i, userSite(upload))
 			continue
 		}
 		reported[frame] = len(p.outcome.Reports)
@@ -86,7 +101,7 @@ func checkHostRoundTrip(p *Pass) {
 }
 
 // servesOtherCalls reports whether an upload is in a helper that another place calls with data which does need uploading.
-func (p *Pass) servesOtherCalls(upload *graph.Op) bool {
+func (p *roundTrips) servesOtherCalls(upload *graph.Op) bool {
 	site, frame := upload.UserSite()
 	return slices.ContainsFunc(p.Ops, func(op *graph.Op) bool {
 		at, in := op.UserSite()
@@ -95,12 +110,12 @@ func (p *Pass) servesOtherCalls(upload *graph.Op) bool {
 }
 
 // downloadBehind returns the download whose data an upload sends back untouched, or nil.
-func (p *Pass) downloadBehind(upload *graph.Op) *graph.Op {
+func (p *roundTrips) downloadBehind(upload *graph.Op) *graph.Op {
 	host := upload.HostSide()
-	for _, op := range slices.Backward(p.Ops[max(0, upload.Index-maxOpsInTrip):upload.Index]) {
+	for _, op := range slices.Backward(between(p.uses()[host.Buffer.Root()], -1, upload.Index)) {
 		switch {
 		case !p.Conds.Compatible(op.When, upload.When):
-		case op.Kind == graph.Unknown, op.Kind == graph.Callback, op.Measures(), op.Thread != upload.Thread:
+		case op.Thread != upload.Thread:
 			return nil
 		case !slices.ContainsFunc(op.Accesses, func(a graph.Access) bool { return a.Overlap(host) != graph.Disjoint }):
 		case overlap.EngineOf(op) == overlap.Download && p.comesBack(op, upload):
@@ -112,9 +127,13 @@ func (p *Pass) downloadBehind(upload *graph.Op) *graph.Op {
 	return nil
 }
 
-func (p *Pass) comesBack(download, upload *graph.Op) bool {
+func (p *roundTrips) comesBack(download, upload *graph.Op) bool {
 	down, up := download.HostSide(), upload.HostSide()
 	if down.Buffer != up.Buffer || !down.Start.Equal(up.Start) || !down.Size.Known || !up.Size.Known || !down.Size.Term.AtLeast(up.Size.Term) {
+		return false
+	}
+	onPath := func(op *graph.Op) bool { return p.Conds.Compatible(op.When, upload.When) }
+	if slices.ContainsFunc(between(p.unseen, download.Index, upload.Index), onPath) || len(between(p.partial, download.Index, upload.Index)) > 0 {
 		return false
 	}
 	// Where the two race, the trip is reported too. If it appeared only once they are ordered, the race would get no fix.
@@ -128,10 +147,13 @@ func (p *Pass) comesBack(download, upload *graph.Op) bool {
 		return false
 	}
 	if turn := upload.Turn; turn != nil && turn != download.Turn &&
-		(download.Turn == nil || download.Turn.Loop != turn.Loop || isTimed(p.Graph, turn.Loop)) {
+		(download.Turn == nil || download.Turn.Loop != turn.Loop || p.heat().IsTimed(turn.Loop)) {
 		return false // a snapshot that each turn restores, or a benchmark that repeats its transfers
 	}
-	return !up.Buffer.Foreign && !slices.ContainsFunc(p.Ops[download.Index+1:upload.Index], func(op *graph.Op) bool {
-		return download.MayDependOn(op) || op.Kind == graph.Free && op.Accesses[0].Buffer == download.Accesses[sourceSide].Buffer
-	})
+	from := download.Accesses[sourceSide].Buffer
+	changes := func(op *graph.Op) bool {
+		return download.MayDependOn(op) || op.Kind == graph.Free && op.Accesses[0].Buffer == from
+	}
+	return !up.Buffer.Foreign && !slices.ContainsFunc(between(p.uses()[from.Root()], download.Index, upload.Index), changes) &&
+		!slices.ContainsFunc(between(p.uses()[down.Buffer.Root()], download.Index, upload.Index), changes)
 }

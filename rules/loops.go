@@ -13,11 +13,11 @@ import (
 const maxAlikeShown = 4
 
 // addAlike points an earlier report, given by its index, at one more call with the same fault.
-func (p *Pass) addAlike(report int, op *graph.Op) {
-	r, site := &p.outcome.Reports[report], userSite(op)
+func (p *Pass) addAlike(report int, site source.Span) {
+	r := &p.outcome.Reports[report]
 	shown := r.At.Span == site || slices.ContainsFunc(r.Related, func(at finding.Place) bool { return at.Span == site })
 	if !shown && len(r.Related) <= maxAlikeShown {
-		r.Related = append(r.Related, place(op, "the same here"))
+		r.Related = append(r.Related, finding.Place{Span: site, Label: "the same here"})
 	}
 }
 
@@ -34,12 +34,6 @@ func commonLoop(a, b *graph.Op) *graph.Loop {
 // runsAtLeast reports whether a loop has that many turns, or an unknown number.
 func runsAtLeast(loop *graph.Loop, turns int64) bool {
 	return loop.Trips == graph.UnknownTrips || loop.Trips >= turns
-}
-
-// isTimed reports whether a timing starts just before a loop, as in a benchmark that repeats its subject.
-func isTimed(g *graph.Graph, loop *graph.Loop) bool {
-	first, _ := loop.Span()
-	return first > 0 && (g.Ops[first-1].Kind == graph.Clock || g.Ops[first-1].Kind == graph.Record && !g.Ops[first-1].Event.NoTiming)
 }
 
 // loopPlace points at the first line of a loop.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/analysis/stall"
 	"github.com/cudalint/cudalint/internal/analysis/waits"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -17,7 +18,15 @@ type Pass struct {
 	rule    *Rule
 	model   overlap.Model
 	outcome *Outcome
-	waits   func() []*waits.Wait // worked out once for all rules
+	*facts
+}
+
+// facts is what is worked out once for all rules, when the first asks.
+type facts struct {
+	waits  func() []*waits.Wait
+	stalls func() []*stall.Stall
+	heat   func() *stall.Heat
+	uses   func() bufferUses
 }
 
 // Key identifies a finding across loop turns, calls and roots: of those with one key, one is kept.
@@ -32,6 +41,9 @@ type Report struct {
 	Key   Key
 	Meant *graph.Stream // for ignored-stream: where the work belongs
 	Ops   []*graph.Op   // the operation at At, then the other end if there is one
+
+	stall *stall.Stall // for the rules about lost time
+	alike []*graph.Op  // for a note on pageable memory: all the copies that it stands for
 }
 
 // Outcome is what all the rules make of one graph.
@@ -40,13 +52,18 @@ type Outcome struct {
 	Vetoes  map[Key]bool // findings that this graph shows to be wrong, whichever graph reports them
 }
 
-// Check runs every rule on a graph.
-func Check(g *graph.Graph, model overlap.Model) *Outcome {
+// Check runs every rule on a graph of the project in the folder root.
+func Check(g *graph.Graph, model overlap.Model, root string) *Outcome {
 	outcome := &Outcome{Vetoes: map[Key]bool{}}
-	analyzeWaits := sync.OnceValue(func() []*waits.Wait { return waits.Analyze(g) })
+	known := &facts{
+		waits: sync.OnceValue(func() []*waits.Wait { return waits.Analyze(g) }),
+		heat:  sync.OnceValue(func() *stall.Heat { return stall.NewHeat(g, root) }),
+		uses:  sync.OnceValue(func() bufferUses { return usesIn(g) }),
+	}
+	known.stalls = sync.OnceValue(func() []*stall.Stall { return stall.Find(g, model, known.heat()) })
 	for _, r := range registry {
 		if r.check != nil && (!g.HIP || !r.restsOnNVIDIA()) {
-			r.check(&Pass{Graph: g, rule: r, model: model, outcome: outcome, waits: analyzeWaits})
+			r.check(&Pass{Graph: g, rule: r, model: model, outcome: outcome, facts: known})
 		}
 	}
 	for _, r := range outcome.Reports {

@@ -24,7 +24,7 @@ var _ = register(&Rule{
 		"one buffer first.",
 	Quiet: "The loop has under 16 turns. The copies are known to be over 64 KB, or are consecutive chunks of " +
 		"unknown size. The loop runs kernels and the host uses each turn's value, or it times the copies. " +
-		"The rows move within one buffer, or are reversed.",
+		"The rows move within one buffer, or are reversed, or some caller passes large ones. The code is a test, or set-up whose pieces are of unknown size.",
 	Bad: `void upload_rows(float *device, const float *host, int rows) {
   for (int row = 0; row < rows; row++) {
     cudaMemcpy(device + row * 64, host + row * 48, 48 * sizeof(float), cudaMemcpyHostToDevice);
@@ -55,12 +55,17 @@ const (
 func checkSmallCopiesInLoop(p *Pass) {
 	contents, reported := loopContents{}, map[*graph.Loop]int{}
 	for _, s := range seriesOf(p.Ops, loopOfPlainCopy) {
+		op := s.ops[0]
+		site := op.SiteIn(s.loop.Frame)
+		size, known := overlap.SizeOf(op)
+		if known && size > smallCopy {
+			p.outcome.Vetoes[Key{p.rule.ID, site}] = true // the loop serves a caller whose pieces are large
+			continue
+		}
 		if !s.inEachTurn() || !s.sameSize() || !runsAtLeast(s.loop, manyCopies) || contents.has(p.Graph, s.loop, graph.Clock, graph.Record) {
 			continue
 		}
-		op := s.ops[0]
-		size, known := overlap.SizeOf(op)
-		if known && size > smallCopy || slices.ContainsFunc(s.ops, func(o *graph.Op) bool { return o.Stream != op.Stream }) {
+		if slices.ContainsFunc(s.ops, func(o *graph.Op) bool { return o.Stream != op.Stream }) {
 			continue
 		}
 		if piece := known && size <= smallPiece || copiesOneObject(op); !piece && contents.has(p.Graph, s.loop, graph.HostAccess) {
@@ -72,13 +77,16 @@ func checkSmallCopiesInLoop(p *Pass) {
 			continue
 		}
 		if i, ok := reported[s.loop]; ok {
-			p.addAlike(i, op)
+			p.addAlike(i, site)
+			continue
+		}
+		if p.heat().InTest(s.loop.Frame) || !known && p.heat().IsCold(s.loop) {
 			continue
 		}
 		reported[s.loop] = len(p.outcome.Reports)
 		f := finding.Finding{
 			Message: describe(op) + " copies one row or element in each turn, where one copy would do",
-			At:      place(op, "one call a turn"),
+			At:      finding.Place{Span: site, Label: "one call a turn"},
 			Related: []finding.Place{loopPlace(s.loop)},
 			Remedy:  remedy,
 		}
@@ -89,7 +97,10 @@ func checkSmallCopiesInLoop(p *Pass) {
 			f.Message = fmt.Sprintf("%s copies %v in each turn, where one copy would do", describe(op), size)
 			f.Notes = []string{p.gainOfOneCopy(op, size, s.loop.Trips)}
 		}
-		p.report(op, nil, f)
+		r := p.report(op, nil, f)
+		if r.Function = s.loop.Frame.Function; op.Frame != s.loop.Frame {
+			r.Path = callsTo(op, s.loop.Frame)
+		}
 	}
 }
 

@@ -1,14 +1,9 @@
 package rules
 
 import (
-	"fmt"
-	"slices"
-
-	"github.com/cudalint/cudalint/internal/analysis/graph"
-	"github.com/cudalint/cudalint/internal/analysis/overlap"
+	"github.com/cudalint/cudalint/internal/analysis/stall"
 	"github.com/cudalint/cudalint/internal/analysis/waits"
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/base/source"
 )
 
 var _ = register(&Rule{
@@ -16,15 +11,14 @@ var _ = register(&Rule{
 	Group:   Overlap,
 	Level:   finding.Warning,
 	Summary: "Each turn of a loop waits for work that the loop does not need",
-	What: "A loop synchronizes in each turn, and no host code or other stream in the loop uses what it waits for. " +
-		"It is a warning where the wait keeps independent work in other streams or on other devices from overlapping, and a note " +
-		"where it only costs launch latency.",
+	What: "A loop synchronizes in each turn, sooner than the host or another stream needs the work. That keeps other " +
+		"streams or devices from overlapping, or only costs launch latency." + judgedLevel +
+		" A wait between two streams that were made to overlap is reported outside loops too.",
 	Why: "The device drains in every turn: the next copy cannot start under this turn's kernel, and each launch " +
 		"pays its full latency.",
-	Remedy: "Wait once, after the loop.",
-	Quiet: "The loop reads a clock, or runs code that was not followed. The wait throttles: it is for an earlier " +
-		"turn's work, is not made in each turn, or paces a loop without a bound. It guards a buffer that the host or another stream uses " +
-		"next.",
+	Remedy: "Wait once, after the loop, or else just before a result is used or a buffer is reused.",
+	Quiet: coldCode + " The loop reads a clock. The wait is there for the `cudaGetLastError` after it, or has a condition " +
+		"of its own. It throttles: it is for an earlier turn's work, is not made in each turn, or paces a loop without a bound.",
 	Bad: `__global__ void scale(float *data) { data[blockIdx.x * blockDim.x + threadIdx.x] *= 2.0f; }
 
 int main() {
@@ -69,84 +63,33 @@ int main() {
 })
 
 func checkSyncInLoop(p *Pass) {
-	reported := map[source.Span]bool{}
-	for _, s := range p.waitsInEachTurn() {
-		wait := s.ops[0]
-		if reported[userSite(wait)] {
-			continue
-		}
-		reported[userSite(wait)] = true
-		f := finding.Finding{At: place(wait, "waits in each turn"), Remedy: "wait once, after the loop"}
-		first, end := s.loop.Span()
-		awaited, stalled := p.stalledBy(s)
+	for _, s := range p.stallsLedBy(stall.Wait) {
+		wait := s.Causes[0].Calls[0]
+		f := finding.Finding{At: finding.Place{Label: "waits in each turn"}}
 		switch {
-		case !wait.OnDeviceOf(s.ops[1]):
-			if awaited, stalled = p.kernelIn(s.loop.Turns[0]), p.kernelIn(s.loop.Turns[1]); awaited == nil || stalled == nil {
-				continue
-			}
+		case s.Loop == nil:
+			f.Message, f.At.Label = describe(wait)+" keeps the streams from overlapping", "waits before the other stream has its work"
+		case s.Devices:
 			f.Message = describe(wait) + " in each turn makes the devices work one after another"
-			f.Related = []finding.Place{place(stalled, "not queued until the device before it is done")}
-			f.Remedy = "queue the work of all devices first, then wait for each in a second loop"
-		case stalled != nil:
-			f.Message = fmt.Sprintf("%s in each turn keeps %s from overlapping %s, and nothing in the loop needs the wait",
-				describe(wait), describeWork(stalled), describeWork(awaited))
-			f.Related = []finding.Place{
-				place(awaited, "awaited in "+awaited.Stream.String()),
-				place(stalled, "stalled in "+stalled.Stream.String()),
-			}
-			p.estimate(&f, overlap.Variant{First: first, End: end, Without: func(op *graph.Op) bool {
-				return op.IsSync() && userSite(op) == userSite(wait)
-			}})
-		case !s.loop.Counted:
-			continue // without the wait, such a loop would queue work without end
-		default:
-			calls := p.model.Device().Calls
-			f.Level = finding.Note
+		case s.Overlaps:
+			f.Message = describe(wait) + " in each turn keeps the turns from overlapping"
+		case s.Loop.Counted && p.purposeOf(wait) == waits.EachTurn:
 			f.Message = describe(wait) + " drains the device in each turn, and nothing in the loop needs the wait"
-			f.Related = []finding.Place{loopPlace(s.loop)}
-			f.Notes = []string{p.expectation(calls.LaunchAndWait, calls.Launch, " of launch overhead a turn")}
+			r := p.reportStall(s, f)
+			r.Key.Site = userSite(wait) // where a use that needs the wait withdraws it
+			continue
+		default:
+			continue // without the wait, a loop that has no bound would queue work without end
 		}
-		p.report(wait, awaited, f)
+		if s.Stalled != nil {
+			f.Related = []finding.Place{place(s.Stalled, "not queued until the wait is over")}
+		}
+		r := p.reportStall(s, f)
+		r.Key.Site.End = r.Key.Site.Start // the wait is moved, not removed, so other uses do not withdraw it
 	}
 	for _, w := range p.waits() {
 		if w.Purpose == waits.Needed {
 			p.veto(w.Op)
 		}
 	}
-}
-
-// waitsInEachTurn returns the waits that a loop makes in each turn and needs in none.
-func (p *Pass) waitsInEachTurn() []*series {
-	var needless []*graph.Op
-	for _, w := range p.waits() {
-		if w.Purpose == waits.EachTurn {
-			needless = append(needless, w.Op)
-		}
-	}
-	all := seriesOf(needless, func(op *graph.Op) *graph.Loop { return op.Turn.Loop })
-	return slices.DeleteFunc(all, func(s *series) bool {
-		return !s.inEachTurn() || !runsAtLeast(s.loop, 3) && s.ops[0].OnDeviceOf(s.ops[1])
-	})
-}
-
-func (p *Pass) kernelIn(turn *graph.Turn) *graph.Op {
-	if i := slices.IndexFunc(p.Ops[turn.First:turn.End], func(op *graph.Op) bool { return op.Kind == graph.Kernel }); i >= 0 {
-		return p.Ops[turn.First+i]
-	}
-	return nil
-}
-
-// stalledBy returns work on either side of the first wait that nothing but the wait keeps from overlapping.
-func (p *Pass) stalledBy(s *series) (awaited, stalled *graph.Op) {
-	wait := s.ops[0]
-	first, end := max(s.loop.Turns[0].First, wait.Index-2*nearby), min(s.loop.Turns[1].End, wait.Index+2*nearby)
-	for _, b := range p.Ops[wait.Index:end] {
-		for _, a := range slices.Backward(p.Ops[first:wait.Index]) {
-			if couldOverlap(a, b) && !p.Leads(a, b, graph.Assumptions) && p.Awaited(a, b, nil) == wait && p.Independent(a, b) &&
-				accountedFor(p.Graph, a) && accountedFor(p.Graph, b) {
-				return a, b
-			}
-		}
-	}
-	return nil, nil
 }

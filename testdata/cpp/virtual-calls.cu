@@ -8,7 +8,7 @@ struct Allocator {
   virtual void release(void *p) = 0;
 };
 struct PinnedAllocator : Allocator {
-  void *allocate(size_t bytes) override { void *p; cudaMallocHost(&p, bytes); return p; }  // want: alloc-in-loop
+  void *allocate(size_t bytes) override { void *p; cudaMallocHost(&p, bytes); return p; }
   void release(void *p) override { cudaFreeHost(p); }
 };
 struct PlainAllocator : Allocator {
@@ -25,7 +25,7 @@ float pinned_by_one_of_two_allocators(Allocator &allocator, const float *device,
 
 void allocated_in_each_turn_by_one_of_two(Allocator &allocator) {
   for (int tree = 0; tree < 1000; tree++) {
-    float *scratch = (float *)allocator.allocate(1024);
+    float *scratch = (float *)allocator.allocate(1024);  // want: alloc-in-loop
     fill<<<1, 256>>>(scratch);
     allocator.release(scratch);
   }

@@ -158,14 +158,6 @@ float reads_a_running_sdk_timer(int *d, StopWatchInterface *timer) {
   return sdkGetTimerValue(&timer);  // miss: unsynchronized-timer reading a running timer does not count as stopping it
 }
 
-void waits_for_an_event_in_each_turn(int **d, cudaStream_t *s, cudaEvent_t *e, int n) {
-  for (int i = 0; i < n; i++) {
-    fill<<<16384, kCount, 0, s[i]>>>(d[i]);
-    cudaEventRecord(e[i], s[i]);
-    cudaEventSynchronize(e[i]);  // miss: sync-in-loop the wait is not seen to hold up the next stream
-  }
-}
-
 void default_stream_in_a_local(torch::Tensor x) {
   cudaStream_t s = 0;
   fill<<<1, kCount, 0, s>>>(x.data_ptr<int>());  // miss: ignored-stream the default stream arrives as a value

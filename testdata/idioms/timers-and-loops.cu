@@ -89,6 +89,8 @@ void opposite_copies_share_a_stream() {
     cudaMemcpyAsync(out + i * n, b + i * n, n, cudaMemcpyDeviceToHost, s);
   }
   cudaStreamSynchronize(s);
+  for (char *p : {a, b}) cudaFree(p);
+  for (char *p : {in, out}) cudaFreeHost(p);
 }
 
 float reads_a_device_vector_by_element(const thrust::device_vector<float> &v) {

@@ -1,4 +1,5 @@
 // Advice that nobody would act on is no warning. Each shape stands beside the nearest one that is.
+// never: alloc-in-loop
 #include "common.cuh"
 #include <chrono>
 #include <vector>
@@ -49,7 +50,7 @@ void sets_up_layers(int **layers, int count) {
   for (int i = 0; i < count; i++) {
     int *scratch;
     cudaMalloc(&layers[i], kBytes);
-    cudaMalloc(&scratch, kBytes);  // want: alloc-in-loop
+    cudaMalloc(&scratch, kBytes);
     move<<<1, kCount>>>(layers[i], scratch);
     cudaFree(scratch);
   }

@@ -12,7 +12,7 @@ int *only_the_address_is_used(const int *d) {
 
 void pageable_source_is_staged(int *d) {
   int h[4] = {};
-  cudaMemcpyAsync(d, h, sizeof h, cudaMemcpyHostToDevice);  // want: pageable-async-copy
+  cudaMemcpyAsync(d, h, sizeof h, cudaMemcpyHostToDevice);
   h[0] = 1;
 }
 

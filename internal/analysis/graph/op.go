@@ -111,6 +111,7 @@ type Op struct {
 	Probed     bool     // no path reaches it, and it was analysed by itself
 	Assumed    bool     // a sync that code which was not followed may make
 	Checked    bool     // the call's status is used
+	Diagnoses  bool     // a sync that is there for the cudaGetLastError after it
 	Retried    bool     // Elapsed: its status is compared with "not ready"
 	SizeGuard  bool     // a comparison with 64 KB decides whether, or how much, it copies
 	Returned   bool     // HostAccess: a local leaves its function as the result

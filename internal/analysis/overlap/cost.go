@@ -32,6 +32,16 @@ func (p *Profile) CopyTime(direction graph.Direction, host graph.Memory, size By
 	return times[above-1] + share*(times[above]-times[above-1])
 }
 
+// transferTime is a copy's time without the fixed costs of the call and the wait.
+func (p *Profile) transferTime(op *graph.Op, host graph.Memory) Micros {
+	direction := op.Direction
+	if op.Kind != graph.Copy {
+		direction = graph.DeviceToDevice
+	}
+	whole, fixed := p.CopyTime(direction, host, LikelySize(op)), p.CopyTime(direction, host, 0)
+	return max(whole-fixed, p.Calls.IdleWait)
+}
+
 func staged(host graph.Memory) bool { return host == graph.Pageable || host == graph.UnknownMemory }
 
 // AllocationTime returns what it costs the host to allocate and release a buffer.

@@ -28,13 +28,18 @@ func (s *Schedule) omissions(g *graph.Graph, v Variant) []omission {
 			if first, end := loop.Span(); first < v.First || end > v.End {
 				continue
 			}
-			s.Guesses.Trips = s.Guesses.Trips || loop.Trips == graph.UnknownTrips
+			trips := loop.Trips
+			if first, end := loop.Span(); trips == graph.UnknownTrips && slices.ContainsFunc(g.Ops[first:end], (*graph.Op).IsWork) {
+				if s.Guesses.Loops = append(s.Guesses.Loops, loop); v.Judging {
+					trips = ManyTurns
+				}
+			}
 			for i, followed := range loop.Turns {
-				next := loop.Trips
+				next := trips
 				if i+1 < len(loop.Turns) {
 					next = loop.Turns[i+1].Number
 				}
-				if missing := next - followed.Number - 1; missing > 0 && loop.Trips != graph.UnknownTrips {
+				if missing := next - followed.Number - 1; missing > 0 && trips != graph.UnknownTrips {
 					found = append(found, omission{loop, loop.Turns[:i+1], missing})
 				}
 			}
@@ -94,13 +99,16 @@ func (s *Schedule) period(turns []*graph.Turn) (period, end Micros) {
 		filled = max(filled, step.End)
 	}
 	end = filled
-	busy := map[Unit]Micros{}
+	busy, calls := map[Unit]Micros{}, Micros(0)
 	for _, step := range s.Steps[middle:last] {
-		end = max(end, step.End)
+		end, calls = max(end, step.End), calls+step.length
 		if step.IsWork() {
 			busy[step.Unit] += step.End - step.Start
 			period = max(period, busy[step.Unit])
 		}
 	}
-	return max(period, end-filled) / Micros(len(steady)), end
+	if len(busy) == 0 {
+		return calls / Micros(len(steady)), end // what such turns waited for is done, and does not come again
+	}
+	return max(period, end-filled, s.leastTime(s.Steps[middle:last])) / Micros(len(steady)), end
 }

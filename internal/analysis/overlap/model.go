@@ -38,22 +38,31 @@ func (m Model) KernelTime(kernel string) (Micros, bool) {
 	return 0, false
 }
 
-// Order says which of the program's orders a schedule keeps.
-type Order uint8
+// Change is a set of things that a remedy does to one call.
+type Change uint8
 
-// The orders.
+// The changes. Whatever order they take away, a schedule keeps that which the data needs.
 const (
-	AsWritten      Order = iota
-	StreamsAndData       // the default stream is no barrier, and copies do not hold the host
-	DataOnly             // there are streams enough, and host memory is pinned
+	Pin     Change = 1 << iota // the copy's host memory is pinned
+	Remove                     // the wait is deleted, or the allocation or release leaves its loop
+	Unblock                    // the work neither holds the host nor acts as the default stream's barrier
+	Split                      // the copy leaves its stream, and has a second buffer on the device
 )
 
 // Variant is a part of a graph, as written or after a remedy.
 type Variant struct {
 	First, End int // the operations Graph.Ops[First:End]
-	Order      Order
-	Without    func(*graph.Op) bool // operations that are taken out; may be nil
+	Changes    map[*graph.Op]Change
+	Without    func(*graph.Op) bool // operations that are taken out with nothing in their place; may be nil
+
+	// Judging settles what is unknown as the code's author would: host memory is pinned, a wait under a condition of its
+	// own is skipped, and code that was not followed does wait. Where there is no sizeable copy to overlap, streams are
+	// there to run kernels side by side, and do. A loop of unknown length has ManyTurns.
+	Judging bool
 }
+
+// ManyTurns is the length of a loop whose bound is not known, in a judgement.
+const ManyTurns = 50
 
 // Schedule predicts the whole graph as it is written.
 func (m Model) Schedule(g *graph.Graph) *Schedule {

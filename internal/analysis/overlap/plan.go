@@ -12,16 +12,12 @@ type planner struct {
 	*Schedule
 	model   Model
 	variant Variant
-	host    *Step               // the host's latest step
-	queued  map[*graph.Op]*Step // each operation's place in its stream
-	uses    map[*graph.Buffer][]use
-	devices map[int]int
+	host    *Step                   // the host's latest step
+	queued  map[*graph.Op]*Step     // each operation's place in its stream
+	split   map[*graph.Stream]*Step // ends with the copies that have left each stream so far
+	data    *dataOrder              // nil for code as it is written
+	lanes   map[*graph.Stream]int   // nil where one kernel runs at a time
 	untimed []*Step
-}
-
-type use struct {
-	step   *Step
-	access *graph.Access
 }
 
 func plan(m Model, g *graph.Graph, v Variant) *Schedule {
@@ -30,36 +26,48 @@ func plan(m Model, g *graph.Graph, v Variant) *Schedule {
 		model:    m,
 		variant:  v,
 		queued:   map[*graph.Op]*Step{},
-		uses:     map[*graph.Buffer][]use{},
-		devices:  map[int]int{},
+		split:    map[*graph.Stream]*Step{},
 	}
 	ops := g.Ops[v.First:v.End]
-	path := choosePath(g.Conds, ops)
+	if len(v.Changes) > 0 {
+		p.data = newDataOrder(ops)
+	}
+	if v.Judging && !slices.ContainsFunc(ops, p.Profile.Sizeable) {
+		p.lanes = map[*graph.Stream]int{}
+	}
+	withWork := narrowPath(g.Conds, cond.True, ops, (*graph.Op).IsWork)
+	path := narrowPath(g.Conds, withWork, ops, func(op *graph.Op) bool { return !op.IsWork() })
 	for _, op := range ops {
 		onPath := g.Conds.Implies(path, op.When)
+		optional := v.Judging && op.IsSync() && !op.Assumed && !g.Conds.Implies(withWork, op.When)
+		removed := p.changed(op, Remove) || v.Without != nil && v.Without(op)
 		switch {
 		case op.Captured != nil:
-		case onPath && !op.Assumed && (v.Without == nil || !v.Without(op)):
+		case onPath && !optional && !removed && (!op.Assumed || v.Judging && HidesCode(op)):
 			p.run(op)
 		case op.Queued():
-			// Later edges name it to mean its stream so far.
 			p.Guesses.Branch = p.Guesses.Branch || !onPath && op.IsWork()
-			inStream := func(why graph.Reason) bool { return why == graph.StreamOrder }
-			p.queued[op] = p.add(&Step{Op: op, After: links(op.After, p.queued, inStream)}, op)
+			p.holdPlace(op)
 		}
 	}
 	p.guessKernels(p.untimed)
 	return p.Schedule
 }
 
-// choosePath settles each branch in favour of its first arm with work, and failing that, with any operation.
-func choosePath(conds *cond.Space, ops []*graph.Op) cond.Cond {
-	path := cond.True
-	for _, work := range []bool{true, false} {
-		for _, op := range ops {
-			if op.IsWork() == work && conds.Compatible(path, op.When) {
-				path = conds.And(path, op.When)
-			}
+// HidesCode reports whether an operation stands for a call that was not followed, rather than for skipped turns.
+func HidesCode(op *graph.Op) bool {
+	return op.Assumed && (op.Turn == nil || op.Site != op.Turn.Loop.Site)
+}
+
+// narrowPath settles each branch in favour of its first arm with an accepted operation.
+func narrowPath(conds *cond.Space, path cond.Cond, ops []*graph.Op, accept func(*graph.Op) bool) cond.Cond {
+	tried := cond.True
+	for _, op := range ops {
+		if op.When == tried || !accept(op) {
+			continue
+		}
+		if tried = op.When; conds.Compatible(path, op.When) {
+			path = conds.And(path, op.When)
 		}
 	}
 	return path
@@ -71,6 +79,12 @@ func (p *planner) add(step *Step, issuer *graph.Op) *Step {
 	return step
 }
 
+// holdPlace stands in for an operation that is not in its stream, since later edges name it to mean the stream so far.
+func (p *planner) holdPlace(op *graph.Op) {
+	inStream := func(e graph.Edge) bool { return e.Why == graph.StreamOrder }
+	p.queued[op] = p.add(&Step{Op: op, After: links(op.After, p.queued, inStream)}, op)
+}
+
 func (p *planner) onHost(step *Step) {
 	step.Engine = Host
 	if p.host != nil {
@@ -79,45 +93,83 @@ func (p *planner) onHost(step *Step) {
 	p.host = p.add(step, step.Op)
 }
 
-func links(edges []graph.Edge, steps map[*graph.Op]*Step, keep func(graph.Reason) bool) []Link {
+func links(edges []graph.Edge, steps map[*graph.Op]*Step, keep func(graph.Edge) bool) []Link {
 	var found []Link
 	for _, e := range edges {
-		if from := steps[e.From]; from != nil && keep(e.Why) {
+		if from := steps[e.From]; from != nil && keep(e) {
 			found = append(found, Link{from, ByEdge, e.Why})
 		}
 	}
 	return found
 }
 
-// keeps reports whether the variant has edges of a kind.
-func (p *planner) keeps(why graph.Reason) bool {
-	switch p.variant.Order {
-	case StreamsAndData:
-		return why != graph.LegacyBarrier && why != graph.BlockingCall && why != graph.Assumption
-	case DataOnly:
-		return false
+func (p *planner) changed(op *graph.Op, how Change) bool { return p.variant.Changes[op]&how != 0 }
+
+// keeps reports whether the variant has one of an operation's edges.
+func (p *planner) keeps(op *graph.Op, e graph.Edge) bool {
+	switch e.Why {
+	case graph.Assumption:
+		return op.Assumed
+	case graph.LegacyBarrier:
+		return !p.changed(op, Unblock) && !p.changed(e.From, Unblock)
+	case graph.BlockingCall:
+		return !p.changed(op, Unblock)
+	case graph.PageableDownload:
+		return op.Kind != graph.Copy || p.pageable(op)
 	}
-	return why != graph.Assumption
+	return true
 }
 
 func (p *planner) run(op *graph.Op) {
 	call := &Step{Op: op, length: p.callTime(op)}
 	p.onHost(call)
+	keeps := func(e graph.Edge) bool { return p.keeps(op, e) }
 	var waits []Link
-	if op.Queued() {
-		after := append(links(op.After, p.queued, p.keeps), Link{From: call, Hold: ByIssue})
-		step := p.queue(op, op, append(after, p.dataLinks(op)...))
-		p.queued[op] = step
-		p.noteUses(step)
-		if p.holdsHost(op) {
-			waits = append(waits, Link{From: step, Hold: ByStaging})
-		}
-	} else {
+	if !op.Queued() {
 		waits = p.dataLinks(op)
+	} else if step := p.issue(op, call, keeps); p.holdsHost(op) {
+		waits = []Link{{From: step, Hold: ByStaging}}
+	} else if op.Blocking && p.changed(op, Pin) && !p.changed(op, Unblock) {
+		waits = []Link{{step, ByEdge, graph.BlockingCall}}
 	}
-	if waits = append(links(op.Waits, p.queued, p.keeps), waits...); len(waits) > 0 {
+	for _, link := range links(op.Waits, p.queued, keeps) {
+		if waits = append(waits, link); p.split[link.From.Op.Stream] != nil {
+			waits = append(waits, Link{p.split[link.From.Op.Stream], ByEdge, link.Why})
+		}
+	}
+	if len(waits) > 0 {
 		p.onHost(&Step{Op: op, Waiting: true, After: waits})
 	}
+}
+
+// issue queues an operation in its stream, or beside it.
+func (p *planner) issue(op *graph.Op, call *Step, keeps func(graph.Edge) bool) *Step {
+	after := append(p.dataLinks(op), Link{From: call, Hold: ByIssue})
+	var step *Step
+	if p.changed(op, Split) {
+		p.holdPlace(op)
+		step = p.queue(op, op, after)
+		step.Split = true
+		all := []Link{{step, ByEdge, graph.StreamOrder}}
+		if earlier := p.split[op.Stream]; earlier != nil {
+			all = append(all, Link{earlier, ByEdge, graph.StreamOrder})
+		}
+		p.split[op.Stream] = p.add(&Step{Op: op, After: all}, op)
+	} else {
+		step = p.queue(op, op, append(links(op.After, p.queued, keeps), after...))
+		p.queued[op] = step
+	}
+	if p.data != nil {
+		p.data.note(step)
+	}
+	return step
+}
+
+func (p *planner) dataLinks(op *graph.Op) []Link {
+	if p.data == nil {
+		return nil
+	}
+	return p.data.links(op, p.changed(op, Split))
 }
 
 // maxSteps bounds the steps that launched graphs are expanded into. Past it a launch is one kernel of unknown length.
@@ -128,7 +180,7 @@ func (p *planner) queue(op, issuer *graph.Op, after []Link) *Step {
 	if op == issuer && op.Kind == graph.GraphLaunch && op.Capture != nil && len(p.Steps) < maxSteps {
 		nodes, ends := map[*graph.Op]*Step{}, slices.Clone(after)
 		for _, node := range op.Capture.Ops {
-			inner := links(node.After, nodes, func(graph.Reason) bool { return true })
+			inner := links(node.After, nodes, func(graph.Edge) bool { return true })
 			if len(inner) == 0 {
 				inner = after
 			}
@@ -138,13 +190,15 @@ func (p *planner) queue(op, issuer *graph.Op, after []Link) *Step {
 		return p.add(&Step{Op: op, After: ends}, op)
 	}
 	step := p.add(&Step{Op: op, After: after, Unit: p.unitOf(op)}, issuer)
-	switch op.Kind {
-	case graph.Kernel, graph.GraphLaunch:
+	switch {
+	case op.Kind == graph.Kernel && op.Implied:
+		step.length = p.Profile.transferTime(op, graph.DeviceMemory) // a container fills its elements
+	case op.Kind == graph.Kernel, op.Kind == graph.GraphLaunch:
 		length, given := p.model.KernelTime(op.Name)
 		if step.length = length; !given {
 			p.untimed = append(p.untimed, step)
 		}
-	case graph.Copy, graph.Set:
+	case op.Kind == graph.Copy, op.Kind == graph.Set:
 		p.timeCopy(step)
 	}
 	return step
@@ -158,52 +212,55 @@ func (p *planner) unitOf(op *graph.Op) Unit {
 	if engine != Compute && p.Profile.CopyEngines == 1 {
 		engine = Transfer
 	}
-	if _, seen := p.devices[op.Stream.Device]; !seen {
-		p.devices[op.Stream.Device] = len(p.devices)
+	unit := Unit{Device: op.Stream.Device, Engine: engine}
+	if engine == Compute && p.lanes != nil {
+		if p.lanes[op.Stream] == 0 {
+			p.lanes[op.Stream] = len(p.lanes) + 1
+		}
+		unit.lane = p.lanes[op.Stream]
 	}
-	return Unit{p.devices[op.Stream.Device], engine}
-}
-
-func sizeOrGuess(op *graph.Op) Bytes {
-	if size, known := SizeOf(op); known {
-		return size
-	}
-	return guessedSize
-}
-
-// transferTime is a copy's time without the fixed costs of the call and the wait.
-func (p *planner) transferTime(op *graph.Op, host graph.Memory) Micros {
-	direction := op.Direction
-	if op.Kind == graph.Set {
-		direction = graph.DeviceToDevice
-	}
-	whole, fixed := p.Profile.CopyTime(direction, host, sizeOrGuess(op)), p.Profile.CopyTime(direction, host, 0)
-	return max(whole-fixed, p.Profile.Calls.IdleWait)
+	return unit
 }
 
 func (p *planner) timeCopy(step *Step) {
 	op := step.Op
 	_, known := SizeOf(op)
-	step.Guessed = !known
-	p.Guesses.Size = p.Guesses.Size || !known
-	pinned := p.transferTime(op, graph.Pinned)
+	if step.Guessed = !known; !known {
+		p.Guesses.Sizes = append(p.Guesses.Sizes, op)
+	}
+	pinned := p.Profile.transferTime(op, graph.Pinned)
 	if step.length = pinned; op.HostSide() == nil {
 		return
 	}
-	p.Guesses.Memory = p.Guesses.Memory || HostMemory(op) == graph.UnknownMemory
+	if HostMemory(op) == graph.UnknownMemory {
+		p.Guesses.Memory = p.hostMemory(op)
+	}
 	if p.holdsHost(op) {
-		step.length = max(pinned, p.transferTime(op, graph.Pageable))
+		step.length = max(pinned, p.Profile.transferTime(op, graph.Pageable))
 	}
 	step.demand = float64(pinned / step.length)
 }
 
+// hostMemory returns the kind of memory that the variant gives a copy's host side.
+func (p *planner) hostMemory(op *graph.Op) graph.Memory {
+	switch memory := HostMemory(op); {
+	case p.changed(op, Pin), memory == graph.UnknownMemory && p.variant.Judging:
+		return graph.Pinned
+	case memory == graph.UnknownMemory:
+		return graph.Pageable
+	default:
+		return memory
+	}
+}
+
 func (p *planner) pageable(op *graph.Op) bool {
-	return op.HostSide() != nil && staged(HostMemory(op)) && p.variant.Order != DataOnly
+	return op.HostSide() != nil && p.hostMemory(op) == graph.Pageable
 }
 
 // holdsHost reports whether the host feeds a pageable copy piece by piece, rather than staging all of it in the call.
 func (p *planner) holdsHost(op *graph.Op) bool {
-	return p.pageable(op) && (op.Direction == graph.DeviceToHost || op.Blocking || sizeOrGuess(op) >= p.Profile.StagingBytes)
+	blocking := op.Blocking && !p.changed(op, Unblock)
+	return p.pageable(op) && (op.Direction == graph.DeviceToHost || blocking || LikelySize(op) >= p.Profile.StagingBytes)
 }
 
 // callTime is what the call costs the host, apart from waiting.
@@ -213,45 +270,21 @@ func (p *planner) callTime(op *graph.Op) Micros {
 	case graph.Kernel, graph.GraphLaunch, graph.Set, graph.Callback, graph.Prefetch:
 		return calls.Launch
 	case graph.Copy:
-		fixed := max(calls.IdleWait, p.Profile.CopyTime(op.Direction, HostMemory(op), 0)-p.Profile.Latency())
+		fixed := max(calls.IdleWait, p.Profile.CopyTime(op.Direction, p.hostMemory(op), 0)-p.Profile.Latency())
 		if p.pageable(op) && !p.holdsHost(op) {
-			return fixed + max(0, p.transferTime(op, graph.Pageable)-p.transferTime(op, graph.Pinned))
+			return fixed + max(0, p.Profile.transferTime(op, graph.Pageable)-p.Profile.transferTime(op, graph.Pinned))
 		}
 		return fixed
 	case graph.Alloc, graph.Free:
 		if op.Stream == nil && len(op.Accesses) > 0 {
-			size, _ := op.Accesses[0].Buffer.Size.Value()
+			size, known := op.Accesses[0].Buffer.Size.Value()
+			if !known {
+				size = 0
+			}
 			return p.Profile.AllocationTime(op.Accesses[0].Memory, Bytes(size)) / 2
 		}
 	case graph.HostAccess, graph.Clock, graph.Unknown, graph.Exit:
 		return 0
 	}
 	return calls.IdleWait
-}
-
-// maxUsesKept bounds the earlier uses of one buffer that a later one is compared with.
-const maxUsesKept = 64
-
-// dataLinks returns what an operation must still wait for in a variant that drops orders.
-func (p *planner) dataLinks(op *graph.Op) []Link {
-	var found []Link
-	for i := range op.Accesses {
-		for _, earlier := range p.uses[op.Accesses[i].Buffer.Root()] {
-			if earlier.access.MayDepend(&op.Accesses[i]) {
-				found = append(found, Link{From: earlier.step, Hold: ByData})
-			}
-		}
-	}
-	return found
-}
-
-func (p *planner) noteUses(step *Step) {
-	if p.variant.Order == AsWritten {
-		return
-	}
-	for i := range step.Op.Accesses {
-		access := &step.Op.Accesses[i]
-		uses := p.uses[access.Buffer.Root()]
-		p.uses[access.Buffer.Root()] = append(uses[max(0, len(uses)-maxUsesKept):], use{step, access})
-	}
 }

@@ -38,10 +38,11 @@ func EngineOf(op *graph.Op) Engine {
 	return Compute
 }
 
-// Unit is one engine of one device. Devices are numbered in the order of their first use.
+// Unit is one engine of one device.
 type Unit struct {
-	Device int
+	Device int // as in graph.Op
 	Engine Engine
+	lane   int // tells apart the streams whose kernels are taken to run side by side
 }
 
 // Hold is the way in which one step holds up another.
@@ -78,6 +79,7 @@ type Step struct {
 	Waiting    bool // the host is held until the steps in After have ended
 	Guessed    bool // its size or its kernel's time is not known
 	Critical   bool // it lies on the chain of causes that ends with the last work
+	Split      bool // a remedy has taken the copy out of its stream
 	After      []Link
 	Cause      Link // what it waited for last; From is nil for the first step
 
@@ -179,10 +181,21 @@ func rootCause(step *Step, since Micros) Link {
 // Chunked returns the least time that the work approaches when it is cut into many chunks: that of the busiest
 // engine, with the two directions slowing each other.
 func (s *Schedule) Chunked() Micros {
-	busy := map[Engine]Micros{}
-	for _, step := range s.Steps {
-		busy[step.Engine] += step.length
+	return s.leastTime(s.Steps)
+}
+
+// leastTime returns the time under which no order of some steps can get.
+func (s *Schedule) leastTime(steps []*Step) (least Micros) {
+	busy, onLink := map[Unit]Micros{}, map[Unit]Micros{}
+	for _, step := range steps {
+		if step.IsWork() {
+			busy[step.Unit] += step.length
+			onLink[step.Unit] += step.length * Micros(step.demand)
+		}
 	}
-	shorter, longer := min(busy[Upload], busy[Download]), max(busy[Upload], busy[Download])
-	return max(busy[Compute], busy[Transfer], longer+shorter*Micros(s.Profile.linkSlowdown()-1))
+	for unit, time := range busy {
+		up, down := onLink[Unit{Device: unit.Device, Engine: Upload}], onLink[Unit{Device: unit.Device, Engine: Download}]
+		least = max(least, time, max(up, down)+min(up, down)*Micros(s.Profile.linkSlowdown()-1))
+	}
+	return least
 }

@@ -76,15 +76,25 @@ func TestCapturedWorkRunsAtEachLaunch(t *testing.T) {
 func TestRemediesPredictTheRepairedProgram(t *testing.T) {
 	model := modelOf(t, "h100", kernelTime)
 	repaired := model.Schedule(newProgram(4, 16*MB).pipeline("depth-first", 16)).Total
-	for shape, remedy := range map[string]Variant{
-		"blocking":       {Order: DataOnly},
-		"default-kernel": {Order: StreamsAndData},
-		"stream-sync":    {Without: (*graph.Op).IsSync},
+	for shape, remedy := range map[string]func(*graph.Op) Change{
+		"blocking":       func(op *graph.Op) Change { return changeIf(op.Kind == graph.Copy, Unblock|Split) },
+		"default-kernel": func(op *graph.Op) Change { return changeIf(op.Kind == graph.Kernel, Unblock) },
+		"stream-sync":    func(op *graph.Op) Change { return changeIf(op.IsSync(), Remove) },
 	} {
 		g := newProgram(4, 16*MB).pipeline(shape, 16)
-		remedy.End = len(g.Ops)
-		near(t, shape, model.Try(g, remedy).Total, repaired, 0.05)
+		v := Variant{End: len(g.Ops), Changes: map[*graph.Op]Change{}}
+		for _, op := range g.Ops {
+			v.Changes[op] = remedy(op)
+		}
+		near(t, shape, model.Try(g, v).Total, repaired, 0.05)
 	}
+}
+
+func changeIf(holds bool, change Change) Change {
+	if holds {
+		return change
+	}
+	return 0
 }
 
 func TestUnknownFiguresAreDeclared(t *testing.T) {

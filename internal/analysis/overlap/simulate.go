@@ -160,7 +160,7 @@ func continues(step, next *Step) bool {
 
 // shareLink predicts again the ends of a device's running copies, which slow each other while both directions run.
 func (sim *simulation) shareLink(device int) {
-	copies := []*Step{sim.engine(Unit{device, Upload}).running, sim.engine(Unit{device, Download}).running}
+	copies := []*Step{sim.engine(Unit{Device: device, Engine: Upload}).running, sim.engine(Unit{Device: device, Engine: Download}).running}
 	slowdown := 1.0
 	if !slices.Contains(copies, nil) {
 		slowdown += (sim.profile.linkSlowdown() - 1) * copies[0].demand * copies[1].demand
