@@ -135,10 +135,7 @@ func (p *Pass) gain(subject string, now, after overlap.Micros, guesses overlap.G
 	if len(guesses.Sizes) == 0 && len(guesses.Loops) == 0 {
 		return p.expectation(now, after, "", guesses.List()...)
 	}
-	ratio := fmt.Sprintf("%.1f times as fast", now/after)
-	if faster := 100 * (now/after - 1); faster < 50 {
-		ratio = fmt.Sprintf("%.0f%% faster", faster)
-	}
+	ratio := overlap.Speedup(now, after)
 	return fmt.Sprintf("on %s the model expects %s to run %s after the remedy%s", p.model.Device().Title(), subject, ratio, assuming(guesses.List()))
 }
 

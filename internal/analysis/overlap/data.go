@@ -34,7 +34,7 @@ type operand struct {
 }
 
 // maxRecentUses bounds the parts of one buffer that are told apart.
-const maxRecentUses = 64
+const maxRecentUses = 256
 
 func newDataOrder(ops []*graph.Op) *dataOrder {
 	d := &dataOrder{uses: map[*graph.Buffer]*history{}, sliding: map[operand]bool{}, partial: map[*graph.Stream]*Step{}}

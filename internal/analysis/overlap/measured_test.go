@@ -60,5 +60,5 @@ func modelOf(t *testing.T, device string, kernel time.Duration) Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Model{profile, map[string]time.Duration{"work": kernel}}
+	return Model{Profile: profile, KernelTimes: map[string]time.Duration{"work": kernel}}
 }

@@ -1,6 +1,8 @@
 package overlap
 
 import (
+	"fmt"
+	"math"
 	"strconv"
 	"time"
 )
@@ -20,6 +22,17 @@ func (t Micros) String() string {
 		return threeDigits(float64(t)/1e3) + " ms"
 	}
 	return threeDigits(float64(t)) + " µs"
+}
+
+// Speedup puts the ratio of two times in words.
+func Speedup(before, after Micros) string {
+	switch percent := math.Round(float64(100 * (before/max(after, 1) - 1))); {
+	case percent <= 0:
+		return "no faster"
+	case percent < 50:
+		return fmt.Sprintf("%.0f%% faster", percent)
+	}
+	return fmt.Sprintf("%.1f times as fast", before/after)
 }
 
 // Bytes is a size.

@@ -154,9 +154,10 @@ func (s *survey) repeatsSizes(allocs series) bool {
 }
 
 // pageable returns the copies that staging slows, or that hold the host for it. Blocking ones count only in a loop that
-// streams new data. A stretch leaves the copies of its loops to those, unless their streams were made to overlap.
+// streams new data, and is no harness that times each turn. A stretch leaves the copies of its loops to those,
+// unless their streams were made to overlap.
 func (s *survey) pageable() []series {
-	streams := s.loop != nil && s.movesNewData()
+	streams := s.loop != nil && !s.measured && s.movesNewData()
 	return s.seriesOf(func(op *graph.Op) bool {
 		inScope := !op.Blocking && (s.loop != nil || op.Turn == nil || s.meant) || op.Blocking && streams
 		holds := !op.Blocking && op.Direction == graph.DeviceToHost

@@ -33,11 +33,11 @@ func (s *survey) chains() (found []*Chain) {
 	for _, op := range s.work {
 		asyncPageable := !op.Blocking && overlap.HostMemory(op) == graph.Pageable // pinning comes first
 		upload := overlap.EngineOf(op) == overlap.Upload && s.sizeable(op) && !asyncPageable
-		if op.Turn != nil || upload && len(kernels) > 0 {
+		if repeated(op) || upload && len(kernels) > 0 {
 			chain, kernels = &Chain{}, nil
 		}
 		switch {
-		case op.Turn != nil:
+		case repeated(op):
 		case upload:
 			chain.Uploads = append(chain.Uploads, op)
 		case computes(op):
@@ -50,6 +50,15 @@ func (s *survey) chains() (found []*Chain) {
 		}
 	}
 	return found
+}
+
+func repeated(op *graph.Op) bool {
+	for turn := op.Turn; turn != nil; turn = turn.Loop.Outer {
+		if turn.Loop.Trips != 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // canBeCut reports whether bulk copies feed kernels that take the data element by element.

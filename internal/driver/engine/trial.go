@@ -38,7 +38,7 @@ func (p *Project) examine(root index.Found, mode flow.Mode) (*verdict, *graph.Gr
 			}
 		}
 	}
-	outcome := rules.Check(run.Graph, p.options.Model, p.options.Root)
+	outcome := rules.Check(run.Graph, p.options.Model)
 	v.vetoes = outcome.Vetoes
 	for _, r := range outcome.Reports {
 		v.levels[r.Key] = max(v.levels[r.Key], r.Level)

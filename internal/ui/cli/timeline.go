@@ -24,10 +24,12 @@ import (
 	"github.com/cudalint/cudalint/internal/driver/lint"
 	"github.com/cudalint/cudalint/internal/ui/report"
 	"github.com/cudalint/cudalint/internal/ui/timeline"
+	"github.com/cudalint/cudalint/rules"
 )
 
-const timelineHelp = `timeline predicts when each copy and kernel of a function runs on a device's engines.
-It draws main, or else the function in FILE that queues the most work.`
+const timelineHelp = `timeline predicts when each copy and kernel of a function runs on a device's engines,
+as written and with the remedies of its findings. It draws main, or else the function in
+FILE that queues the most work.`
 
 const timelineExamples = `  cudalint timeline pipeline.cu --kernel-time blur=625us
   cudalint timeline pipeline.cu --format html -o timeline.html`
@@ -105,12 +107,30 @@ func (run *timelineRun) draw(file string) error {
 	}
 	run.checkKernelNames(g)
 
-	var findings []finding.Finding
-	for _, f := range plan.Lint(func(p *lint.Project) engine.Result { return opened.Lint(p.Targets) }).Findings {
-		findings = append(findings, f.Finding)
+	in := timeline.Input{
+		Graph: g, Written: project.Engine.Model.Schedule(g),
+		ShowPath: func(path string) string { return filepath.ToSlash(discover.Relative(run.Dir, path)) },
 	}
-	showPath := func(path string) string { return filepath.ToSlash(discover.Relative(run.Dir, path)) }
-	return run.write(timeline.New(g, project.Engine.Model.Schedule(g), findings, showPath))
+	for _, f := range plan.Lint(func(p *lint.Project) engine.Result { return opened.Lint(p.Targets) }).Findings {
+		in.Findings = append(in.Findings, f.Finding)
+	}
+	applyRemedies(&in, project.Engine)
+	return run.write(timeline.New(in))
+}
+
+// applyRemedies schedules the graph again, with the remedy of each finding that the model can follow.
+func applyRemedies(in *timeline.Input, options engine.Options) {
+	changes := map[*graph.Op]overlap.Change{}
+	in.Applied = map[int]bool{}
+	for _, r := range rules.Check(in.Graph, options.Model).Reports {
+		i := slices.IndexFunc(in.Findings, func(f finding.Finding) bool { return f.Rule == r.Rule && f.At.Span == r.At.Span })
+		if i >= 0 && r.AddChanges(in.Graph, changes) {
+			in.Applied[i] = true
+		}
+	}
+	if len(changes) > 0 {
+		in.Remedied = options.Model.Try(in.Graph, overlap.Variant{End: len(in.Graph.Ops), Changes: changes})
+	}
 }
 
 func workIn(g *graph.Graph) (count int) {
@@ -125,6 +145,7 @@ func workIn(g *graph.Graph) (count int) {
 // choose returns the graph to draw, and names the others that could be.
 func (run *timelineRun) choose(file string, graphs []*graph.Graph) (*graph.Graph, error) {
 	graphs = slices.DeleteFunc(graphs, func(g *graph.Graph) bool { return workIn(g) == 0 })
+	slices.SortStableFunc(graphs, func(a, b *graph.Graph) int { return cmp.Compare(a.Root.Code.Start, b.Root.Code.Start) })
 	if len(graphs) == 0 {
 		return nil, fmt.Errorf("%s: found no copy or kernel to draw", strings.TrimSuffix(file+": "+run.function, ": "))
 	}

@@ -18,26 +18,52 @@ type axis []knot
 // repeatShare is the most width that all repeats get, as a share of the width of the rest.
 const repeatShare = 0.15
 
-func (t *Timeline) axis() axis {
-	drawn := t.Total
-	for _, r := range t.Repeats {
+// schedules returns the one as written, and then the remedied one if there is one.
+func (t *Timeline) schedules() []*Schedule {
+	if t.Remedied == nil {
+		return []*Schedule{&t.Schedule}
+	}
+	return []*Schedule{&t.Schedule, t.Remedied}
+}
+
+// axes returns an axis for each schedule, all at one scale, so that the faster one is the shorter.
+func (t *Timeline) axes() []axis {
+	var axes []axis
+	width := 0.0
+	for _, s := range t.schedules() {
+		knots := s.axis()
+		axes, width = append(axes, knots), max(width, knots[len(knots)-1].Position)
+	}
+	for _, knots := range axes {
+		for i := range knots {
+			knots[i].Position /= width
+		}
+	}
+	return axes
+}
+
+// drawn returns the time that is not in repeats.
+func (s *Schedule) drawn() overlap.Micros {
+	drawn := s.Total
+	for _, r := range s.Repeats {
 		drawn -= r.Length()
 	}
+	return drawn
+}
+
+// axis returns the knots with their positions in microseconds.
+func (s *Schedule) axis() axis {
 	knots := axis{{}}
 	extend := func(to overlap.Micros, most float64) {
 		if last := knots[len(knots)-1]; to > last.Time {
 			knots = append(knots, knot{to, last.Position + min(float64(to-last.Time), most)})
 		}
 	}
-	for _, r := range t.Repeats {
-		extend(r.Start, float64(t.Total))
-		extend(r.End, float64(max(drawn, 1))*repeatShare/float64(len(t.Repeats)))
+	for _, r := range s.Repeats {
+		extend(r.Start, float64(s.Total))
+		extend(r.End, float64(max(s.drawn(), 1))*repeatShare/float64(len(s.Repeats)))
 	}
-	extend(max(t.Total, 1), float64(t.Total)+1)
-	width := knots[len(knots)-1].Position
-	for i := range knots {
-		knots[i].Position /= width
-	}
+	extend(max(s.Total, 1), float64(s.Total)+1)
 	return knots
 }
 
@@ -47,7 +73,7 @@ func (a axis) position(t overlap.Micros) float64 {
 	case 0:
 		return 0
 	case len(a):
-		return 1
+		return a[above-1].Position
 	}
 	from, to := a[above-1], a[above]
 	return from.Position + (to.Position-from.Position)*float64((t-from.Time)/(to.Time-from.Time))

@@ -60,6 +60,17 @@ func TestPageInChromium(t *testing.T) {
 	wantAll(t, seen.Finding, "wait();", "sync-in-loop")
 }
 
+func TestPageShowsBothSchedules(t *testing.T) {
+	const look = `<script>
+const cut = [...document.querySelectorAll("#labels div")].some((label) => label.scrollWidth > label.clientWidth);
+const kernels = document.querySelectorAll("svg .bar.kernel");
+kernels[kernels.length - 1].dispatchEvent(new MouseEvent("click"));
+document.title = "kernels " + kernels.length + ", cut " + cut;
+</script>`
+	dom := render(t, written(t, remedied(2).WriteHTML)+look)
+	wantAll(t, dom, "<title>kernels 8, cut false</title>", "As written: 1.74 ms", "With the remedies: 1.31 ms", "call <code>wait</code> once", "starting at 876")
+}
+
 // render returns the document after its scripts have run.
 func render(t *testing.T, page string) string {
 	t.Helper()

@@ -13,36 +13,73 @@ import (
 	"github.com/cudalint/cudalint/internal/base/source"
 )
 
-type builder struct {
-	Timeline
-	showPath    func(string) string
-	manyDevices bool
-	index       map[*overlap.Step]int
-	through     map[*overlap.Step][]Dependency // for a step that is not drawn, what lies behind it
-	streams     map[*graph.Stream]string
-	lastWait    *overlap.Step
-	waitSeen    map[*graph.Stream]*overlap.Step
-	bySite      map[source.Span][]int
+// Input is what a timeline is made from.
+type Input struct {
+	Graph    *graph.Graph
+	Written  *overlap.Schedule
+	Remedied *overlap.Schedule // may be nil
+	Findings []finding.Finding
+	Applied  map[int]bool        // the findings, by index, whose remedies Remedied has
+	ShowPath func(string) string // turns a file's path into the form to display
 }
 
-// New describes a graph's schedule, and marks the findings that point at its steps.
-// showPath turns a file's path into the form to display.
-func New(g *graph.Graph, s *overlap.Schedule, findings []finding.Finding, showPath func(string) string) *Timeline {
-	b := builder{
-		Timeline: Timeline{
-			Version: jsonVersion, Function: plain(g.Root.Function), Device: plain(s.Profile.Title()), Total: rounded(s.Total),
-			Assumptions: []string{}, Streams: []string{}, Steps: []Step{}, Idles: []Idle{}, Repeats: []Repeat{}, Findings: []Finding{},
-		},
-		showPath:    showPath,
-		manyDevices: slices.ContainsFunc(s.Steps, func(step *overlap.Step) bool { return step.Device > 0 }),
-		index:       map[*overlap.Step]int{},
-		through:     map[*overlap.Step][]Dependency{},
-		streams:     map[*graph.Stream]string{},
-		waitSeen:    map[*graph.Stream]*overlap.Step{},
-		bySite:      map[source.Span][]int{},
+// builder describes one schedule.
+type builder struct {
+	Schedule
+	showPath     func(string) string
+	namesDevices bool
+	index        map[*overlap.Step]int
+	through      map[*overlap.Step][]Dependency // for a step that is not drawn, what lies behind it
+	streams      map[lane]string
+	lastWait     *overlap.Step
+	waitSeen     map[lane]*overlap.Step
+	bySite       map[source.Span][]int
+}
+
+// lane is a stream of the code, or one that a remedy gives to the copies of one engine.
+type lane struct {
+	stream *graph.Stream
+	unit   overlap.Unit
+}
+
+func laneOf(step *overlap.Step) lane {
+	if step.Split {
+		return lane{unit: step.Unit}
 	}
-	for _, assumption := range s.Guesses.List() {
-		b.Assumptions = append(b.Assumptions, plain(assumption))
+	return lane{stream: step.Op.Stream}
+}
+
+// New describes a graph's schedules, and marks the findings that point at steps of the one as written.
+func New(in Input) *Timeline {
+	t := &Timeline{
+		Version: jsonVersion, Function: plain(in.Graph.Root.Function), Device: plain(in.Written.Profile.Title()),
+		Assumptions: []string{}, Findings: []Finding{},
+	}
+	for _, assumption := range in.Written.Guesses.List() {
+		t.Assumptions = append(t.Assumptions, plain(assumption))
+	}
+	b := build(in.Written, in.ShowPath)
+	for i, f := range in.Findings {
+		if b.mark(f, len(t.Findings)) || in.Applied[i] {
+			t.Findings = append(t.Findings, Finding{f.Rule, f.Level.String(), plain(f.Message), plain(f.Remedy), in.Applied[i], b.place(f.At.Span)})
+		}
+	}
+	if t.Schedule = b.Schedule; in.Remedied != nil {
+		t.Remedied = &build(in.Remedied, in.ShowPath).Schedule
+	}
+	return t
+}
+
+func build(s *overlap.Schedule, showPath func(string) string) *builder {
+	b := &builder{
+		Schedule:     Schedule{Total: rounded(s.Total), Streams: []string{}, Steps: []Step{}, Idles: []Idle{}, Repeats: []Repeat{}},
+		showPath:     showPath,
+		namesDevices: slices.ContainsFunc(s.Steps, func(step *overlap.Step) bool { return step.Device > 0 }),
+		index:        map[*overlap.Step]int{},
+		through:      map[*overlap.Step][]Dependency{},
+		streams:      map[lane]string{},
+		waitSeen:     map[lane]*overlap.Step{},
+		bySite:       map[source.Span][]int{},
 	}
 	b.addSteps(s)
 	for _, idle := range s.Idles() {
@@ -51,10 +88,7 @@ func New(g *graph.Graph, s *overlap.Schedule, findings []finding.Finding, showPa
 	for _, r := range s.Repeats {
 		b.Repeats = append(b.Repeats, Repeat{interval(r.Start, r.End), r.Turns, b.place(r.Loop.Site)})
 	}
-	for _, f := range findings {
-		b.mark(f)
-	}
-	return &b.Timeline
+	return b
 }
 
 func rounded(t overlap.Micros) overlap.Micros {
@@ -98,12 +132,12 @@ func (b *builder) add(step *overlap.Step) {
 		Guessed: step.Guessed, Critical: step.Critical, After: b.dependencies(step), Place: b.place(site),
 	}
 	if step.IsWork() {
-		drawn.Stream = b.stream(op.Stream)
+		drawn.Stream = b.stream(laneOf(step))
 		if size, known := overlap.SizeOf(op); known {
 			drawn.Bytes = int64(size)
 		}
-		if b.waitSeen[op.Stream] != b.lastWait {
-			b.waitSeen[op.Stream] = b.lastWait
+		if b.waitSeen[laneOf(step)] != b.lastWait {
+			b.waitSeen[laneOf(step)] = b.lastWait
 			drawn.After = append(drawn.After, Dependency{b.index[b.lastWait], "issued after the wait"})
 		}
 	}
@@ -112,7 +146,11 @@ func (b *builder) add(step *overlap.Step) {
 	}
 	b.index[step] = len(b.Steps)
 	if drawn.Kind != Call || !op.IsWork() && !op.IsSync() {
-		b.bySite[site] = append(b.bySite[site], len(b.Steps))
+		// A finding may point at any of the calls that lead to the step.
+		b.bySite[op.Site] = append(b.bySite[op.Site], len(b.Steps))
+		for frame := op.Frame; frame.Parent != nil; frame = frame.Parent {
+			b.bySite[frame.CallSite] = append(b.bySite[frame.CallSite], len(b.Steps))
+		}
 	}
 	b.Steps = append(b.Steps, drawn)
 }
@@ -172,44 +210,57 @@ func (b *builder) explain(cause overlap.Link) string {
 	return fmt.Sprintf("the host is still making calls (%v)", place)
 }
 
+// engine names an engine's lane. Devices have the numbers that the code gives to cudaSetDevice.
 func (b *builder) engine(unit overlap.Unit) string {
-	if b.manyDevices && unit.Engine != overlap.Host {
-		return fmt.Sprintf("%v, device %d", unit.Engine, unit.Device+1)
+	switch {
+	case !b.namesDevices, unit.Engine == overlap.Host:
+		return unit.Engine.String()
+	case unit.Device == graph.AnyDevice:
+		return fmt.Sprintf("%v, current device", unit.Engine)
+	case unit.Device >= graph.DeviceFamily:
+		return fmt.Sprintf("%v, device %d of list %d", unit.Engine, unit.Device%graph.DeviceFamily, unit.Device/graph.DeviceFamily)
 	}
-	return unit.Engine.String()
+	return fmt.Sprintf("%v, device %d", unit.Engine, unit.Device)
 }
 
 // stream returns a name for a stream's lane that no other lane has.
-func (b *builder) stream(s *graph.Stream) string {
-	if name, known := b.streams[s]; known {
+func (b *builder) stream(l lane) string {
+	if name, known := b.streams[l]; known {
 		return name
 	}
-	base := cmp.Or(plain(s.Name), "unnamed")
-	if s.IsDefault() {
+	var base string
+	switch s := l.stream; {
+	case s == nil:
+		base = "new: " + b.engine(l.unit)
+	case s.IsDefault() && b.namesDevices && s.Device >= 0 && s.Device < graph.DeviceFamily:
+		base = fmt.Sprintf("%s, device %d", strings.TrimPrefix(s.String(), "the "), s.Device)
+	case s.IsDefault():
 		base = strings.TrimPrefix(s.String(), "the ")
+	default:
+		base = cmp.Or(plain(s.Name), "unnamed")
 	}
 	name := base
 	for n := 2; slices.Contains(b.Streams, name); n++ {
 		name = fmt.Sprintf("%s #%d", base, n)
 	}
-	b.streams[s], b.Streams = name, append(b.Streams, name)
+	b.streams[l], b.Streams = name, append(b.Streams, name)
 	return name
 }
 
-func (b *builder) mark(f finding.Finding) {
+// mark gives a finding's number to the steps that it points at, and reports whether there are any.
+func (b *builder) mark(f finding.Finding, number int) bool {
 	steps := b.bySite[f.At.Span]
 	for _, related := range f.Related {
 		if len(steps) == 0 {
 			steps = b.bySite[related.Span] // a host access has no bar, but the copy that it races with does
 		}
 	}
-	if len(steps) == 0 {
-		return
-	}
 	for _, i := range steps {
-		b.Steps[i].Findings = append(b.Steps[i].Findings, len(b.Findings))
+		if marks := b.Steps[i].Findings; !slices.Contains(marks, number) {
+			b.Steps[i].Findings = append(marks, number)
+		}
 	}
-	b.Findings = append(b.Findings, Finding{f.Rule, f.Level.String(), plain(f.Message), plain(f.Remedy), b.place(f.At.Span)})
+	return len(steps) > 0
 }
 
 // maxSourceBytes bounds the text kept of one line.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"strings"
 )
 
 var (
@@ -17,14 +18,28 @@ var (
 
 // WriteHTML writes one page that needs no other file and no network.
 func (t *Timeline) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Parse(pageHTML)
+	page, err := template.New("page").Funcs(template.FuncMap{"pieces": pieces}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
 	return page.Execute(w, struct {
 		Timeline *Timeline
-		Axis     axis
+		Axes     []axis
 		Style    template.CSS
 		Script   template.JS
-	}{t, t.axis(), pageCSS, pageJS})
+	}{t, t.axes(), pageCSS, pageJS})
+}
+
+// piece is a part of a message: prose, or code from between backquotes.
+type piece struct {
+	Text string
+	Code bool
+}
+
+func pieces(message string) []piece {
+	var all []piece
+	for i, text := range strings.Split(message, "`") {
+		all = append(all, piece{text, i%2 == 1})
+	}
+	return all
 }

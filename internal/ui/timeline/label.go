@@ -12,6 +12,9 @@ import (
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
+// Speedup compares the remedied schedule, which must exist, with the one as written.
+func (t *Timeline) Speedup() string { return overlap.Speedup(t.Total, t.Remedied.Total) }
+
 func kindOf(step *overlap.Step) Kind {
 	switch engine := overlap.EngineOf(step.Op); {
 	case step.Waiting:
@@ -33,6 +36,8 @@ func label(step *overlap.Step) string {
 	switch kind := kindOf(step); {
 	case kind == Upload || kind == Download:
 		name = strings.TrimSpace(string(kind) + " " + step.Op.HostSide().Buffer.Name)
+	case step.Op.Name == "" && !step.Op.Queued():
+		name = "host code"
 	case kind == Call && step.Op.Kind == graph.Kernel:
 		name = "launch of " + name
 	}

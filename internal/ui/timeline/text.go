@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -36,64 +37,81 @@ type textWriter struct {
 	*Timeline
 	out        *bufio.Writer
 	colour     bool
-	scale      axis
 	labelWidth int
 	cells      int
 }
 
 // WriteText draws the lanes with characters.
 func (t *Timeline) WriteText(w io.Writer, terminal Terminal) error {
-	tw := textWriter{Timeline: t, out: bufio.NewWriter(w), colour: terminal.Colour, scale: t.axis()}
-	for _, name := range slices.Concat(t.Engines, t.Streams) {
-		tw.labelWidth = min(maxLabelWidth, max(tw.labelWidth, utf8.RuneCountInString(name)))
+	tw := textWriter{Timeline: t, out: bufio.NewWriter(w), colour: terminal.Colour}
+	for _, s := range t.schedules() {
+		for _, name := range slices.Concat(s.Engines, s.Streams) {
+			tw.labelWidth = min(maxLabelWidth, max(tw.labelWidth, utf8.RuneCountInString(name)))
+		}
 	}
 	tw.cells = max(leastCells, terminal.Width-tw.labelWidth-busyWidth-len("   "))
 
-	tw.printf("%s on %s: %v\n\nEngines\n", t.Function, t.Device, t.Total)
-	for _, engine := range t.Engines {
-		tw.lane(engine, func(s *Step) bool { return s.Engine == engine })
+	axes := t.axes()
+	tw.printf("%s on %s: %v\n\n", t.Function, t.Device, t.Total)
+	tw.lanes(&t.Schedule, axes[0])
+	if t.Remedied != nil {
+		tw.printf("With the remedies: %v, %s\n\n", t.Remedied.Total, t.Speedup())
+		tw.lanes(t.Remedied, axes[1])
 	}
-	tw.printf("Streams\n")
-	for _, stream := range t.Streams {
-		tw.lane(stream, func(s *Step) bool { return s.Stream == stream })
-	}
-	tw.printf("  %*s 0%*v\n\n", tw.labelWidth, "", tw.cells-1, t.Total)
 	tw.printf("U upload  K kernel  D download  M on-device copy or set  + host in a call  - host held\n")
 	tw.details()
 	return tw.out.Flush()
+}
+
+func (tw *textWriter) lanes(s *Schedule, scale axis) {
+	tw.printf("Engines\n")
+	for _, engine := range s.Engines {
+		tw.lane(s, scale, engine, func(step *Step) bool { return step.Engine == engine })
+	}
+	tw.printf("Streams\n")
+	for _, stream := range s.Streams {
+		tw.lane(s, scale, stream, func(step *Step) bool { return step.Stream == stream })
+	}
+	total := " " + s.Total.String()
+	tw.printf("  %*s 0%*s\n\n", tw.labelWidth, "", max(0, tw.cellsOf(s, scale)-1), total)
+}
+
+// cellsOf returns how many cells a schedule reaches over.
+func (tw *textWriter) cellsOf(s *Schedule, scale axis) int {
+	return max(1, min(tw.cells, int(math.Ceil(scale.position(max(s.Total, 1))*float64(tw.cells)))))
 }
 
 // printf leaves errors to Flush, which reports the first.
 func (tw *textWriter) printf(format string, args ...any) { _, _ = fmt.Fprintf(tw.out, format, args...) }
 
 // lane gives each cell the glyph of what fills most of it, or none if it is mostly idle.
-func (tw *textWriter) lane(name string, holds func(*Step) bool) {
+func (tw *textWriter) lane(schedule *Schedule, scale axis, name string, holds func(*Step) bool) {
 	fills := map[rune][]float64{}
 	fill := func(glyph rune, i Interval) {
 		if fills[glyph] == nil {
 			fills[glyph] = make([]float64, tw.cells)
 		}
-		from, to := tw.scale.position(i.Start)*float64(tw.cells), tw.scale.position(i.End)*float64(tw.cells)
+		from, to := scale.position(i.Start)*float64(tw.cells), scale.position(i.End)*float64(tw.cells)
 		for cell := int(from); cell < tw.cells && float64(cell) < to; cell++ {
 			fills[glyph][cell] += min(to, float64(cell+1)) - max(from, float64(cell))
 		}
 	}
 	var busy overlap.Micros
-	for i := range tw.Steps {
-		if s := &tw.Steps[i]; holds(s) {
+	for i := range schedule.Steps {
+		if s := &schedule.Steps[i]; holds(s) {
 			fill(glyphs[s.Kind], s.Interval)
-			busy += min(s.End, tw.Total) - max(s.Start, 0)
+			busy += min(s.End, schedule.Total) - max(s.Start, 0)
 		}
 	}
-	drawn := tw.Total
-	for _, r := range tw.Repeats {
+	for _, r := range schedule.Repeats {
 		fill(repeatGlyph, r.Interval)
-		drawn -= r.Length()
 	}
 	if runes := []rune(name); len(runes) > tw.labelWidth {
 		name = string(runes[:tw.labelWidth-1]) + "…"
 	}
-	tw.printf("  %-*s %s %3.0f%%\n", tw.labelWidth, name, tw.paint(row(fills, tw.cells)), min(100, 100*busy/max(drawn, 1)))
+	used := tw.cellsOf(schedule, scale)
+	bar := tw.paint(row(fills, used)) + strings.Repeat(" ", tw.cells-used)
+	tw.printf("  %-*s %s %3.0f%%\n", tw.labelWidth, name, bar, min(100, 100*busy/max(schedule.drawn(), 1)))
 }
 
 // row carries what a cell leaves undrawn into the next, so that work shorter than a cell still gets its share of them.
@@ -140,7 +158,11 @@ func (tw *textWriter) details() {
 	})
 	tw.section("Findings", len(tw.Findings), func(i int) string {
 		f := tw.Findings[i]
-		return fmt.Sprintf("%v: %s: %s [%s]", f.Place, f.Level, f.Message, f.Rule)
+		line := fmt.Sprintf("%v: %s: %s [%s]", f.Place, f.Level, f.Message, f.Rule)
+		if f.Applied {
+			line += "\n    remedy drawn: " + f.Remedy
+		}
+		return line
 	})
 	tw.section("Assumed", len(tw.Assumptions), func(i int) string { return tw.Assumptions[i] })
 }

@@ -8,17 +8,23 @@ const jsonVersion = 1
 
 // Timeline is what every format draws, and is itself the JSON format. Its texts hold no control characters.
 type Timeline struct {
-	Version     int            `json:"version"`
-	Function    string         `json:"function"`
-	Device      string         `json:"device"`
-	Total       overlap.Micros `json:"total_us"`
-	Assumptions []string       `json:"assumptions"`
-	Engines     []string       `json:"engines"` // the host first
-	Streams     []string       `json:"streams"`
-	Steps       []Step         `json:"steps"`
-	Idles       []Idle         `json:"idles"`
-	Repeats     []Repeat       `json:"repeats"`
-	Findings    []Finding      `json:"findings"`
+	Version     int      `json:"version"`
+	Function    string   `json:"function"`
+	Device      string   `json:"device"`
+	Assumptions []string `json:"assumptions"`
+	Schedule
+	Findings []Finding `json:"findings"`
+	Remedied *Schedule `json:"remedied,omitempty"` // after the remedies of the findings that are Applied, if there are any
+}
+
+// Schedule is the lanes of one prediction.
+type Schedule struct {
+	Total   overlap.Micros `json:"total_us"`
+	Engines []string       `json:"engines"` // the host first
+	Streams []string       `json:"streams"`
+	Steps   []Step         `json:"steps"`
+	Idles   []Idle         `json:"idles"`
+	Repeats []Repeat       `json:"repeats"`
 }
 
 // Kind is what a step does.
@@ -43,7 +49,7 @@ type Interval struct {
 // Length returns how long the interval lasts.
 func (i Interval) Length() overlap.Micros { return i.End - i.Start }
 
-// Step is one bar. Other fields name it by its index in Timeline.Steps.
+// Step is one bar. Other fields name it by its index in Schedule.Steps.
 type Step struct {
 	Kind  Kind   `json:"kind"`
 	Label string `json:"label"`
@@ -93,5 +99,6 @@ type Finding struct {
 	Level   string `json:"level"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy,omitempty"`
+	Applied bool   `json:"applied,omitempty"` // its remedy is part of Timeline.Remedied
 	Place   Place  `json:"place"`
 }

@@ -21,7 +21,19 @@ import (
 const awkward = `</script><img src=x> "quoted" \N &lt; ` + "\x1b[2J"
 
 // sample draws the first turns of a loop that uploads in one stream, computes in another behind an event, and waits.
-func sample(turns int, trips int64) *Timeline {
+func sample(turns int, trips int64) *Timeline { return New(sampleInput(turns, trips)) }
+
+// remedied draws the same without the waits, too.
+func remedied(turns int) *Timeline {
+	in := sampleInput(turns, int64(turns))
+	v := overlap.Variant{End: len(in.Graph.Ops), Without: (*graph.Op).IsSync}
+	in.Remedied, in.Applied = sampleModel.Try(in.Graph, v), map[int]bool{0: true}
+	return New(in)
+}
+
+var sampleModel = overlap.Model{KernelTimes: map[string]time.Duration{"work": 430 * time.Microsecond}}
+
+func sampleInput(turns int, trips int64) Input {
 	file := source.NewFile("/project/a.cu", []byte("for (;;)\nupload(); // "+awkward+"\nwork();\nwait();\n"))
 	line := func(n int) source.Span {
 		return source.Span{File: file, Start: int32(file.LineStart(n)), End: int32(file.LineStart(n + 1))}
@@ -51,12 +63,12 @@ func sample(turns int, trips int64) *Timeline {
 		turn.End, loop.Turns = len(ops), append(loop.Turns, turn)
 	}
 	g := graph.Build(root, true, ops, cond.NewSpace())
-	model := overlap.Model{KernelTimes: map[string]time.Duration{"work": 430 * time.Microsecond}}
 	findings := []finding.Finding{
-		{Rule: "sync-in-loop", Level: finding.Warning, Message: awkward, At: finding.Place{Span: line(4)}},
+		{Rule: "sync-in-loop", Level: finding.Warning, Message: awkward, Remedy: "call `wait` once", At: finding.Place{Span: line(4)}},
 		{Rule: "removed-api", Level: finding.Warning, At: finding.Place{Span: line(1)}},
 	}
-	return New(g, model.Schedule(g), findings, func(path string) string { return strings.TrimPrefix(path, "/project/") })
+	showPath := func(path string) string { return strings.TrimPrefix(path, "/project/") }
+	return Input{Graph: g, Written: sampleModel.Schedule(g), Findings: findings, ShowPath: showPath}
 }
 
 func written(t *testing.T, write func(io.Writer) error) string {
@@ -88,6 +100,11 @@ func TestText(t *testing.T) {
 func TestTextShrinksTheTurnsThatAreNotDrawn(t *testing.T) {
 	text := written(t, func(w io.Writer) error { return sample(2, 1e6).WriteText(w, Terminal{Width: 74}) })
 	wantAll(t, text, "KKKKKKKKKK~~~~~~ ", "999998 more turns of the loop at a.cu:1")
+}
+
+func TestTextDrawsTheRemediedScheduleAtTheSameScale(t *testing.T) {
+	text := written(t, func(w io.Writer) error { return remedied(2).WriteText(w, Terminal{Width: 48}) })
+	wantAll(t, text, "UUUUU·····UUUUU·····", "With the remedies: 1.31 ms, 33% faster", "UUUUUUUUUU·····     ", "remedy drawn: call `wait` once")
 }
 
 func TestJSON(t *testing.T) {
