@@ -24,6 +24,7 @@ func Unknown(what, name string, known []string) error {
 func nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), 100)])
 	distance := func(candidate string) int {
+		candidate = strings.ToLower(candidate)
 		d := levenshtein.ComputeDistance(name, candidate)
 		if len(name) > 3 && strings.Contains(candidate, name) {
 			return min(d, 2)

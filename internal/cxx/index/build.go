@@ -63,13 +63,13 @@ func (p *Project) chooseBuild(earlier *Project) {
 func (p *Project) preprocess(f *file, devicePass bool) *preprocess.Unit {
 	build, includes := p.Build()
 	flags := build.Flags(f.number, includes)
-	flags.DevicePass = devicePass
+	flags.DevicePass, flags.ForcedIncludes = devicePass, withModels(f, flags.ForcedIncludes)
 	return p.preprocessor.Unit(loader{p}, f.load(), flags)
 }
 
 func (p *Project) pieceOf(text *preprocess.Piece) *Piece {
 	c := p.contentAt(text.File.Path)
-	return c.pieces.Get(text, func() *Piece { return newPiece(text, c.dialect) })
+	return c.pieces.Get(text, func() *Piece { return newPiece(text, c) })
 }
 
 // OnDevice returns a function as the device pass reads it. Its names still resolve in f.Unit.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -20,16 +21,19 @@ type Piece struct {
 	*preprocess.Piece
 	Decls   []*Decl
 	TooDeep []int32
+	Model   *models.Model // nil for a file of the project
 
 	dialect   *Dialect
 	byName    map[name.ID][]*Decl
+	usings    func() [][]name.ID // the names after each using directive or declaration
 	usersOnce sync.Once
 	users     map[name.ID][]*Decl
 }
 
-func newPiece(text *preprocess.Piece, dialect *Dialect) *Piece {
+func newPiece(text *preprocess.Piece, of *content) *Piece {
 	split := skeleton.Split(text.File, text.Tokens)
-	p := &Piece{Piece: text, dialect: dialect, TooDeep: split.TooDeep, byName: make(map[name.ID][]*Decl, len(split.Decls))}
+	p := &Piece{Piece: text, Model: of.model, dialect: of.dialect, TooDeep: split.TooDeep, byName: make(map[name.ID][]*Decl, len(split.Decls))}
+	p.usings = usingsOf(p)
 	classes := map[*skeleton.Decl]*Decl{}
 	for _, o := range split.Decls {
 		d := &Decl{Decl: o, Class: classes[o.Owner], Piece: p}

@@ -14,6 +14,7 @@ import (
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/sketch"
 )
@@ -24,6 +25,7 @@ type content struct {
 	path    string
 	overlay []byte
 	dialect *Dialect
+	model   *models.Model // nil for a file of the project
 	skip    *finding.Skip
 
 	once        sync.Once
@@ -86,6 +88,7 @@ type file struct {
 	includes   []*file
 	included   []int32 // for each include of the sketch, the number of its file, or -1
 	includers  []*file
+	models     []*models.Model // those that its unit uses
 
 	closure func() map[*file]bool // itself and all that it may include
 	unit    func() *Unit

@@ -98,6 +98,8 @@ func (p *Project) listedAt(path string) *content {
 func (p *Project) contentAt(path string) *content {
 	if c := p.listedAt(path); c != nil {
 		return c
+	} else if c := p.modelAt(path); c != nil {
+		return c
 	}
 	return p.unlisted.Get(path, func() *content {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

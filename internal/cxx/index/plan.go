@@ -38,7 +38,7 @@ func (p *Project) PlanAll() Plan {
 }
 
 func (p *Project) namesModel(f *file) bool {
-	for id := range p.options.Modeled {
+	for id := range p.described {
 		if f.words.has(hashWord(id.String())) {
 			return true
 		}

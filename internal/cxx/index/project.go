@@ -3,6 +3,7 @@ package index
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 	"github.com/cudalint/cudalint/internal/cxx/sketch"
@@ -25,6 +27,7 @@ type Options struct {
 	Choose  func([]*sketch.File) Build
 	Overlay map[string][]byte
 	Modeled name.Set // the functions that the configuration describes, which count as CUDA calls
+	Models  []*models.Model
 }
 
 // Project is a set of source files. It is safe for concurrent use.
@@ -32,6 +35,8 @@ type Project struct {
 	options      Options
 	preprocessor *preprocess.Preprocessor
 	build        Build
+	models       []modelFile
+	described    name.Set // the names that the configuration and its models describe
 	files        []*file
 	byPath       map[string]*file
 	byBase       map[string][]*file // by file name in lower case
@@ -48,6 +53,8 @@ func Open(options Options) *Project {
 	contents := make([]*content, len(options.Files))
 	parallel.Each(options.Files, func(i int, path string) { contents[i] = newContent(path, options.Overlay[path], options.Dialect) })
 	p := &Project{options: options, preprocessor: &preprocess.Preprocessor{Toolchain: options.Dialect.Toolchain}, unlisted: &parallel.Memo[string, *content]{}}
+	p.models, p.described = newModelFiles(options.Models, options.Dialect)
+	maps.Copy(p.described, options.Modeled)
 	return p.link(contents, nil)
 }
 
@@ -64,7 +71,7 @@ func (p *Project) Edited(edits map[string][]byte) *Project {
 		contents = append(contents, newContent(path, text, p.options.Dialect))
 	}
 	slices.SortFunc(contents, func(a, b *content) int { return strings.Compare(a.path, b.path) })
-	return (&Project{options: p.options, preprocessor: p.preprocessor, unlisted: p.unlisted}).link(contents, p)
+	return (&Project{options: p.options, preprocessor: p.preprocessor, unlisted: p.unlisted, models: p.models, described: p.described}).link(contents, p)
 }
 
 func (p *Project) link(contents []*content, earlier *Project) *Project {
@@ -110,6 +117,7 @@ func (p *Project) link(contents []*content, earlier *Project) *Project {
 			}
 		}
 	}
+	p.findModelUsers()
 	return p
 }
 
@@ -170,7 +178,7 @@ func (p *Project) findHome(f *file) Home {
 		visited[host] = true
 	}
 	home := f.seenFrom(host)
-	if len(home.Pieces) == 0 {
+	if len(home.Pieces) == 0 || home.isReplaced() {
 		return f.seenFrom(f)
 	}
 	// A program that its tests include, with its main switched off, is still a program.

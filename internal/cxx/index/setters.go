@@ -91,7 +91,7 @@ func makes(tokens []token.Token, callee int) bool {
 func (f Found) MaySetStreams() bool {
 	p := f.Unit.project
 	defining := p.byPath[f.File.Path]
-	if defining == nil || len(p.options.Modeled) > 0 {
+	if defining == nil || len(p.described) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(p.options.Dialect.StreamSetters, func(call string) bool {

@@ -9,6 +9,9 @@ import (
 
 // Touches reports whether running the function may reach CUDA. It goes by names, so it errs towards yes.
 func (f Found) Touches() bool {
+	if f.Piece.Model != nil {
+		return true
+	}
 	search := touchSearch{visited: map[Found]bool{}}
 	touches := search.visit(f)
 	if !touches {
@@ -23,6 +26,9 @@ func (f Found) Touches() bool {
 type touchSearch struct{ visited map[Found]bool }
 
 func (s *touchSearch) visit(f Found) bool {
+	if f.Piece.Model != nil {
+		return false // most uses of a library are on the host, and the names of the others are signals
+	}
 	if known, ok := f.Unit.touching.Load(f.Decl); ok {
 		return known == true
 	}
@@ -38,7 +44,7 @@ func (s *touchSearch) visit(f Found) bool {
 }
 
 func (f Found) namesCUDA() bool {
-	mentions, modeled := f.Mentions(), f.Unit.project.options.Modeled
+	mentions, modeled := f.Mentions(), f.Unit.project.described
 	return f.signals || len(modeled) > 0 && slices.ContainsFunc(mentions, func(id name.ID) bool { return modeled[id] })
 }
 

@@ -18,6 +18,7 @@ type Unit struct {
 	project   *Project
 	main      *file
 	pieces    []*Piece
+	models    []*Piece
 	testsPass bool
 
 	mu       sync.Mutex
@@ -43,6 +44,7 @@ func (p *Project) newUnit(f *file) *Unit {
 	for _, piece := range text.Pieces {
 		u.pieces = append(u.pieces, p.pieceOf(piece))
 	}
+	u.separateModels()
 	return u
 }
 
@@ -65,6 +67,7 @@ func (u *Unit) Lookup(id name.ID) []*Decl {
 				found = append(found, decls...)
 			}
 		}
+		found = u.withModelled(id, found)
 		u.visible[id] = found
 	}
 	return found

@@ -124,7 +124,7 @@ func (r *Resolver) LookupDecls(in *Scope, qualifiers []ir.Segment, id name.ID) (
 	key := lookupKey{from: in.At, name: id}
 	if len(qualifiers) > 0 {
 		key.qualifier = qualifiers[0].Name
-		if LibraryNamespaces[key.qualifier] && !slices.ContainsFunc(visible, func(d *index.Decl) bool { return slices.Contains(d.Scope, key.qualifier) }) {
+		if LibraryNamespaces[key.qualifier] && !slices.ContainsFunc(visible, func(d *index.Decl) bool { return d.Piece.Model != nil || slices.Contains(d.Scope, key.qualifier) }) {
 			return nil, nil
 		}
 		if owner := r.LookupType(in, qualifiers); owner.Is(ClassKind) {
@@ -146,7 +146,7 @@ func nearestOf(from index.Found, visible []*index.Decl, written []ir.Segment) []
 	var best []index.Found
 	bestRank := 0
 	for _, d := range visible {
-		rank := nearness(from, d, qualifiers)
+		rank := rankOf(from, d, qualifiers)
 		if rank > bestRank {
 			best, bestRank = best[:0], rank
 		}
@@ -176,10 +176,25 @@ func namespaces(unit *index.Unit, written []ir.Segment) []name.ID {
 	return names
 }
 
+// rankOf is nearness, but stricter for a model's names: they are common words, and stand where the project has none.
+func rankOf(from index.Found, d *index.Decl, qualifiers []name.ID) int {
+	model := d.Piece.Model
+	if model == nil {
+		return nearness(from, from.Scope, d, qualifiers)
+	}
+	switch rank := nearness(from, model.Canonical(from.Scope), d, model.Canonical(qualifiers)); {
+	case rank > 2:
+		return rank
+	case rank == 2 && (len(qualifiers) > 0 || from.Unit.Imports(d)):
+		return 1
+	}
+	return 0
+}
+
 // nearness ranks a declaration for a name with the given qualifiers: 0 if it cannot be meant, and
 // more for an enclosing scope than for one that a using directive or an argument's type may bring in.
-func nearness(from index.Found, d *index.Decl, qualifiers []name.ID) int {
-	scope, current := d.Scope, from.Scope
+func nearness(from index.Found, current []name.ID, d *index.Decl, qualifiers []name.ID) int {
+	scope := d.Scope
 	if from.Kind == skeleton.Class {
 		current = append(slices.Clip(current), from.Name)
 	}

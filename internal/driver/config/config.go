@@ -29,6 +29,7 @@ type Settings struct {
 	Device            string // a profile's name, or its path
 	KernelTimes       map[string]time.Duration
 	Wrappers          []cudaapi.Call
+	Models            []string
 }
 
 // Scoped is the settings that can differ from file to file.
@@ -60,6 +61,7 @@ type Effective struct {
 	Device          string
 	KernelTimes     map[string]time.Duration
 	Wrappers        []cudaapi.Call
+	Models          []string
 
 	file, flags Settings
 }
@@ -76,6 +78,7 @@ func Combine(root string, file, flags Settings) *Effective {
 		Device:          cmp.Or(flags.Device, file.Device),
 		KernelTimes:     map[string]time.Duration{},
 		Wrappers:        file.Wrappers,
+		Models:          file.Models,
 		file:            file,
 		flags:           flags,
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/driver/buildconfig"
 	"github.com/cudalint/cudalint/internal/driver/coverage"
@@ -17,7 +18,8 @@ type Options struct {
 	BuildFiles  []string // sorted; they are read for the macros that they define
 	CUDAVersion cudaapi.Version
 	Flags       func(path string) preprocess.Flags // how a translation unit is compiled; may be nil
-	Models      []cudaapi.Call                     // the project's own wrappers, which take the place of their bodies
+	Wrappers    []cudaapi.Call                     // the project's own wrappers, which take the place of their bodies
+	Headers     []*models.Model                    // the project's own models
 	Model       overlap.Model                      // the device and kernel times behind the overlap rules' estimates
 	Overlay     map[string][]byte                  // contents to use in place of what is saved
 	Progress    func(done, total int)              // may be nil; called from one goroutine at a time

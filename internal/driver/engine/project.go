@@ -7,6 +7,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -25,13 +26,14 @@ type Project struct {
 
 // Open scans a project's files. They are parsed later, and only as far as they are needed.
 func Open(options Options) *Project {
-	analysis := flow.New(options.Models)
+	analysis := flow.New(options.Wrappers)
 	if options.Flags == nil {
 		options.Flags = func(string) preprocess.Flags { return preprocess.Flags{} }
 	}
 	build := buildconfig.NewProject(options.Root, buildconfig.Dialect(options.CUDAVersion), options.Flags, options.BuildFiles)
 	return &Project{options: options, analysis: analysis, index: index.Open(index.Options{
 		Files: buildconfig.WithTemplates(options.Files, options.BuildFiles), Overlay: options.Overlay, Modeled: analysis.ModeledNames(),
+		Models:  slices.Concat(models.BuiltIn(), options.Headers),
 		Dialect: build.Dialect, Flags: options.Flags, Choose: func(files []*sketch.File) index.Build { return build.Choose(files) },
 	})}
 }
@@ -39,7 +41,7 @@ func Open(options Options) *Project {
 // Edited returns the project with other contents for some files, where nil means what is saved.
 // Only those files are read and parsed again.
 func (p *Project) Edited(edits map[string][]byte) *Project {
-	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Models)}
+	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Wrappers)}
 }
 
 // Graphs returns the graph of each root in a file, or of the named function, with its loops followed far enough to draw.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/savedfile"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/driver/baseline"
 	"github.com/cudalint/cudalint/internal/driver/compdb"
@@ -27,19 +29,25 @@ func (r *resolver) project(d *draft) (*Project, error) {
 			return nil, err
 		}
 	}
+	headers, err := loadModels(d.settings.Models)
+	if err != nil {
+		return nil, err
+	}
+	isModel := func(path string) bool { return slices.Contains(d.settings.Models, path) }
 	p := &Project{
 		Engine: engine.Options{
 			Root:        d.root,
-			Files:       files,
+			Files:       slices.DeleteFunc(files, isModel),
 			BuildFiles:  d.list((*discover.Tree).BuildFiles),
 			CUDAVersion: d.settings.CUDAVersion,
 			Flags:       func(path string) preprocess.Flags { return d.settings.CompilerFlags(path, database.Units[path]) },
-			Models:      d.settings.Wrappers,
+			Wrappers:    d.settings.Wrappers,
+			Headers:     headers,
 			Model:       model,
 			Overlay:     r.Overlay,
 			Progress:    r.Progress,
 		},
-		Targets:  slices.Sorted(maps.Keys(d.targets)),
+		Targets:  slices.DeleteFunc(slices.Sorted(maps.Keys(d.targets)), isModel),
 		Settings: d.settings,
 		database: used,
 		excludes: func(path string) bool { return d.excluding(path, false) != nil },
@@ -76,4 +84,18 @@ func (d *draft) findDatabase() string {
 		path = cmp.Or(path, part.findDatabase())
 	}
 	return path
+}
+
+func loadModels(paths []string) ([]*models.Model, error) {
+	loaded := make([]*models.Model, len(paths))
+	for i, path := range paths {
+		saved, err := savedfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		if loaded[i], err = models.Parse(path, savedfile.Text(saved)); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
 }
