@@ -18,6 +18,10 @@ func (p *proposer) orderStreams(r *rules.Report) {
 		return
 	}
 	p.mendRecord(g)
+	if len(g.work) == 1 && g.later.Queued() {
+		p.joinGivenStream(g.last(), g.later)
+		p.joinGivenStream(g.later, g.last())
+	}
 	points := p.pointsBefore(g.last(), g.later, false)
 	if g.later.Queued() {
 		for _, at := range points {
@@ -29,6 +33,13 @@ func (p *proposer) orderStreams(r *rules.Report) {
 		}
 	}
 	p.holdHost(g)
+}
+
+// joinGivenStream passes the stream that a function was given, and does its other work in, to a call that leaves it out.
+func (p *proposer) joinGivenStream(op, other *graph.Op) {
+	if op.Choice == graph.Omitted && op.IsWork() && other.Frame.Within(op.Frame) && slices.Contains(op.Frame.Given, other.Stream) {
+		p.addStreamArgument(op, p.written(op.Frame, op.Call), other.Stream)
+	}
 }
 
 func streamWait(stream, event string) string {

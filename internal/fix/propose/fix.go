@@ -73,6 +73,11 @@ func Propose(texts *Texts, unit *index.Unit, model overlap.Model, g *graph.Graph
 		}
 		return bySite
 	})
+	p.usesManaged = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(g.Ops, func(op *graph.Op) bool {
+			return slices.ContainsFunc(op.Accesses, func(a graph.Access) bool { return a.Memory == graph.Managed })
+		})
+	})
 	fixes := make([][]finding.Fix, len(reports))
 	for i, report := range reports {
 		p.report, p.offered = report, nil
@@ -91,6 +96,7 @@ type proposer struct {
 	declared    map[declaration]*rules.Report
 	reach       *reach.Reader
 	dialects    map[*source.File]dialect
+	usesManaged func() bool
 	conflictsAt func() map[source.Span][]graph.Conflict // by the user's line of the later operation
 
 	report  *rules.Report

@@ -91,18 +91,13 @@ func (p *proposer) worthPinning(buffer *graph.Buffer) bool {
 	return p.Program && (frame == p.Root || allocations <= 1) || gain > p.device.AllocationTime(graph.Pinned, overlap.Bytes(whole))
 }
 
-// manyTurns stands for the turns of a loop whose bound is not known.
-const manyTurns = 100
-
-// turnsOf returns how many runs an operation stands for in the loops of a frame, of which only some turns were followed.
+// turnsOf returns how many runs an operation is known to stand for in the loops of a frame, of which only some turns were followed.
 func turnsOf(op *graph.Op, frame *graph.Frame) float64 {
 	runs := 1.0
 	for turn := op.Turn; turn != nil && turn.Loop.Frame.Within(frame); turn = turn.Loop.Outer {
-		trips := turn.Loop.Trips
-		if trips == graph.UnknownTrips {
-			trips = manyTurns
+		if turn.Loop.Trips != graph.UnknownTrips {
+			runs *= float64(turn.Loop.Trips) / float64(len(turn.Loop.Turns))
 		}
-		runs *= float64(trips) / float64(len(turn.Loop.Turns))
 	}
 	return runs
 }

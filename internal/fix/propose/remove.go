@@ -13,28 +13,26 @@ import (
 	"github.com/cudalint/cudalint/rules"
 )
 
-// removeWait deletes a wait only if no caller or callee out of sight can need it. The finding rests on those in sight.
+// removeWait deletes a wait only if the text from it to the operation that stands in for it shows it to be needless.
+// The finding rests on the callers and paths in sight, and others may need the wait.
 func (p *proposer) removeWait(r *rules.Report) {
-	if wait := r.Ops[0]; r.At.Span == wait.Site && len(r.Ops) > 1 && p.body(wait.Frame) != nil && (p.allInSight(wait) || p.needlessByItsText(wait, r.Ops[1])) {
+	if wait := r.Ops[0]; r.At.Span == wait.Site && len(r.Ops) > 1 && r.Ops[1].Frame == wait.Frame && p.needless(wait, r.Ops[1]) {
 		p.offer("remove the wait", p.deleteCall(wait))
 	}
 }
 
 // allInSight reports whether the graph holds all that can run around an operation: it is in
-// the file of a main, which no other program links, and all that this main calls can be read.
+// the file of a main, which no other program links, and all that this main calls can be read. With managed memory it
+// never does: on some devices the host must not touch any of that while a kernel runs.
 func (p *proposer) allInSight(op *graph.Op) bool {
 	main := p.function(p.Root.Code).decl
-	return p.Program && main.Decl != nil && op.Frame.Code.File == main.File && p.reach.Of(main) != reach.Unseen
+	return p.Program && main.Decl != nil && op.Frame.Code.File == main.File && p.reach.Of(main) != reach.Unseen && !p.usesManaged()
 }
 
-// needlessByItsText reports whether the statements from a wait to the operation that stands in for it show it to be needless.
-func (p *proposer) needlessByItsText(wait, other *graph.Op) bool {
+func (p *proposer) needless(wait, other *graph.Op) bool {
 	first, second := wait, other
 	if other.Index < wait.Index {
 		first, second = other, wait
-	}
-	if other.Frame != wait.Frame {
-		return false
 	}
 	from, to := p.statementOf(first, wait.Frame), p.statementOf(second, wait.Frame)
 	if from == nil || to == nil || !from.OnlyCalls(first.Site.Start) || !to.OnlyCalls(second.Site.Start) {
@@ -48,12 +46,14 @@ func (p *proposer) needlessByItsText(wait, other *graph.Op) bool {
 	switch {
 	case other.Kind == graph.Copy && first == other:
 		// A download waits for the default stream, but not for a non-blocking one that a caller has work in.
-		return idle && other.Direction == graph.DeviceToHost && wait.Kind == graph.StreamSync && p.streamText(wait) == p.streamText(other)
+		sameStream := other.Direction == graph.DeviceToHost && wait.Kind == graph.StreamSync && p.streamText(wait) == p.streamText(other)
+		return idle && (sameStream || p.allInSight(wait))
 	case first == other:
-		return idle && (other.Kind == graph.DeviceSync && wait.Kind == graph.DeviceSync || p.sameStreamSync(wait, other))
+		return idle && (other.Kind == graph.DeviceSync && wait.Kind == graph.DeviceSync || p.sameStreamSync(wait, other) || p.allInSight(wait))
 	}
 	varies := p.file(wait.Frame).Varies(from.Span().End, to.Span().Start)
-	return !varies && p.sameStreamSync(wait, other) && (other.Checked || !wait.Checked) &&
+	covered := p.sameStreamSync(wait, other) || wait.Kind != graph.EventSync && p.allInSight(wait)
+	return !varies && covered && (other.Checked || !wait.Checked) &&
 		!slices.ContainsFunc(between, func(s *rewrite.Statement) bool { return !p.onlyQueuesBehind(wait, other, s) })
 }
 
@@ -87,8 +87,8 @@ func assigns(code *ir.Function, start, end int32, x ir.Expr) (found bool) {
 	return found
 }
 
-// onlyQueuesBehind reports whether a statement between two waits does nothing but queue work in their stream.
-// Its arguments must read no memory, since a caller's download may be what the first wait is for.
+// onlyQueuesBehind reports whether a statement between two waits does nothing but queue work. Where callers are out of
+// sight, that must be in the waits' stream and its arguments must read no memory: the first wait may be for a caller's download.
 func (p *proposer) onlyQueuesBehind(wait, next *graph.Op, s *rewrite.Statement) bool {
 	ops := p.Ops[wait.Index+1 : next.Index]
 	i := slices.IndexFunc(ops, func(op *graph.Op) bool { return op.Frame == wait.Frame && op.Call != nil && s.Holds(op.Site.Start) })
@@ -99,8 +99,8 @@ func (p *proposer) onlyQueuesBehind(wait, next *graph.Op, s *rewrite.Statement) 
 	alone := s.OnlyCalls(op.Site.Start) || op.Call.Launch != nil && s.Span().Start == op.Site.Start && s.Span().End <= op.Site.End+1
 	// A copy of host memory that is not pinned is made during its call.
 	staged := op.Kind == graph.Copy && op.Stated != graph.DeviceToDevice && op.Stated != graph.DeviceToHost
-	return alone && op.IsWork() && !op.Library && !op.Blocking && !staged && p.streamText(op) == p.streamText(wait) &&
-		!slices.ContainsFunc(slices.Concat(op.Call.Args, op.Call.Launch), readsMemory)
+	behind := !staged && p.streamText(op) == p.streamText(wait) && !slices.ContainsFunc(slices.Concat(op.Call.Args, op.Call.Launch), readsMemory)
+	return alone && op.IsWork() && !op.Library && !op.Blocking && (behind || p.allInSight(wait))
 }
 
 func readsMemory(x ir.Expr) (reads bool) {

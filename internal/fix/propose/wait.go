@@ -1,12 +1,14 @@
 package propose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/fix/rewrite"
 	"github.com/cudalint/cudalint/rules"
 )
 
@@ -27,7 +29,7 @@ func (p *proposer) gapOf(r *rules.Report) (gap, bool) {
 	site, _ := g.later.UserSite()
 	for _, c := range p.conflictsAt()[site] {
 		earlier := c.Earlier.Op
-		if earlier.Index > g.later.Index {
+		if earlier.Index >= g.later.Index {
 			continue
 		}
 		if earlier.Kind == graph.Free {
@@ -50,6 +52,7 @@ func (p *proposer) waitOnHost(r *rules.Report) {
 	if g, ok := p.gapOf(r); ok {
 		p.mendRecord(g)
 		p.finishBlockingCall(g)
+		p.finishDownload(g)
 		p.moveWait(g)
 		p.holdHost(g)
 	}
@@ -82,6 +85,26 @@ func (p *proposer) finishBlockingCall(g gap) {
 		}
 	}
 }
+
+// finishDownload waits in a helper that downloads into a container, whose memory is pageable for
+// every caller. There one wait serves them all, and costs none of them anything.
+func (p *proposer) finishDownload(g gap) {
+	work := g.last()
+	_, helper := work.UserSite()
+	if p.report.Rule != "relies-on-pageable" || len(g.work) > 1 || g.later.Frame.Within(work.Frame) || strings.Contains(strings.ToLower(helper.Function), "async") {
+		return
+	}
+	for _, frame := range []*graph.Frame{work.Frame, helper} {
+		if at, ok := p.pointAfter(work, frame); ok && !g.later.Frame.Within(frame) && !at.next.Under(rewrite.Loop) && takesData(at.next) {
+			p.waitForStreams(g.work, at)
+		}
+	}
+}
+
+var containerData = regexp.MustCompile(`\(\s*\w+\s*(\.|->)\s*data\(\)`)
+
+// takesData reports whether a statement's call starts with the data of a container.
+func takesData(s *rewrite.Statement) bool { return containerData.MatchString(s.Span().Text()) }
 
 // moveWait brings forward a wait that comes just too late, with nothing queued in between.
 func (p *proposer) moveWait(g gap) {
@@ -173,6 +196,13 @@ func (p *proposer) streamsOf(work []*graph.Op, at point) []string {
 }
 
 func (p *proposer) waitForStreams(work []*graph.Op, at point) {
+	// With no statement in between, the wait belongs with the work, and not with the next paragraph.
+	if last := work[len(work)-1]; !at.after && last.Frame.Within(at.frame) {
+		after, ok := p.pointAfter(last, at.frame)
+		if ok && after.next.Precedes(at.next) && p.streamsOf(work, after) != nil {
+			at = after
+		}
+	}
 	if streams := p.streamsOf(work, at); streams != nil {
 		calls := make([]string, len(streams))
 		for i, stream := range streams {

@@ -39,6 +39,13 @@ func (s *Statement) soleCall() (check Check, callee token.Token, ok bool) {
 	if token.At(text, len(text)-1).Kind == ';' {
 		text = text[:len(text)-1]
 	}
+	qualifier := 0
+	for token.At(text, qualifier).Kind == token.Ident && token.At(text, qualifier+1).Kind == token.Scope {
+		qualifier += 2
+	}
+	if text = text[qualifier:]; len(text) == 0 {
+		return check, callee, false
+	}
 	isCall := func(text []token.Token) bool {
 		return token.At(text, 0).Kind == token.Ident && token.At(text, 1).Kind == '(' && token.Closer(text, 1) == len(text)-1
 	}
@@ -49,7 +56,7 @@ func (s *Statement) soleCall() (check Check, callee token.Token, ok bool) {
 	if callsRuntime(text[0]) || !isCall(inner) {
 		return check, text[0], true
 	}
-	check = Check{Name: text[0].Text.String(), Use: s, open: text[0].Text.String() + "(", close: ")"}
+	check = Check{Name: text[0].Text.String(), Use: s, open: f.span(s.start, text[0].End()).Text() + "(", close: ")"}
 	open, closing := f.span(s.start, inner[0].Start).Text(), f.span(inner[len(inner)-1].End(), text[len(text)-1].End()).Text()
 	if !strings.ContainsAny(open+closing, "\r\n/") {
 		check.open, check.close = open, closing
@@ -94,7 +101,7 @@ func (s *Statement) ChecksLastError() bool { return lastErrorCheck.MatchString(s
 
 // WithItsCheck returns the statement that checks s for errors right after it, which belongs with it, or else s.
 func (s *Statement) WithItsCheck() *Statement {
-	if next := s.beside(1); next != nil && next.ChecksLastError() && !s.file.hasDirective(s.end, next.start) {
+	if next := s.beside(1); next != nil && next.ChecksLastError() && s.Precedes(next) {
 		return next
 	}
 	return s

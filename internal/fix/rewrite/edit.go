@@ -58,6 +58,8 @@ func (s *Statement) Delete() []finding.Edit {
 	switch {
 	case !s.standsAlone() || before != nil && before.Kind == Label && (after == nil || after.Kind == Label):
 		return nil
+	case f.commentGoesOn(span.End):
+		return nil
 	case f.startsLine(span.Start) && f.endsLine(span.End):
 		_, next := f.lineEnd(span.End)
 		span = f.span(f.lineStart(span.Start), next)
@@ -74,6 +76,14 @@ func (s *Statement) Delete() []finding.Edit {
 		span.Start = int32(len(bytes.TrimRight(f.Text[:span.Start], " \t")))
 	}
 	return []finding.Edit{{Span: span}}
+}
+
+// commentGoesOn reports whether the comment after an offset has a second line, in the same column.
+func (f *File) commentGoesOn(offset int32) bool {
+	end, next := f.lineEnd(offset)
+	comment := int32(bytes.Index(f.Text[offset:end], []byte("//")))
+	column := offset + comment - f.lineStart(offset)
+	return comment >= 0 && next > end && len(f.indentAt(next)) == int(column) && bytes.HasPrefix(f.Text[next+column:], []byte("//"))
 }
 
 func (f *File) isBlank(line int) bool { return len(bytes.TrimSpace(f.Line(line))) == 0 }

@@ -70,6 +70,7 @@ func TestEditsFollowTheLayout(t *testing.T) {
 		"a head for each build":     {before, "{\n#if 1\n while (x()) {\n#else\n for (;;) {\n#endif\n }\n}", "{\n w();\n#if 1\n while (x()) {\n#else\n for (;;) {\n#endif\n }\n}"},
 		"another build's else":      {after, "{\n if (x()) a();\n#if 0\n else b();\n#endif\n}", refused},
 		"delete under a pragma":     {remove, "{\n#pragma omp master\n x();\n y();\n}", refused},
+		"delete half a comment":     {remove, "{\n x(); // a\n      // b\n y();\n}", refused},
 		"delete after a last label": {remove, "{\n done:\n x();\n}", refused},
 		"delete with its comment":   {remove, "{\n a();\n\n // Wait for it.\n x();\n\n y();\n}", "{\n a();\n\n y();\n}"},
 	} {

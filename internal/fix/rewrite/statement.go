@@ -86,6 +86,11 @@ func (s *Statement) Between(later *Statement) ([]*Statement, bool) {
 	return s.Parent.Children[s.place()+1 : later.place()], true
 }
 
+// Precedes reports whether another statement comes right after s, in every build.
+func (s *Statement) Precedes(next *Statement) bool {
+	return s.beside(1) == next && !s.file.hasDirective(s.end, next.start)
+}
+
 // place returns the index of a statement in its block.
 func (s *Statement) place() int {
 	return sort.Search(len(s.Parent.Children), func(i int) bool { return s.Parent.Children[i].start >= s.start })
