@@ -41,7 +41,7 @@ func TestCoverageCountsWhatIsWritten(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"each class":              {kernel + within("cudaMemcpy(a, b, 4, cudaMemcpyDefault); cudaMemsetAsync(a, 0, 4, s);", "k<float><<<dim3(1, 2), 1, 0, s>>>(a); k << <1, 1 >> > (a);"), "5 of 5"},
 		"mere mentions":           {"cudaError_t cudaStreamSynchronize(cudaStream_t);\n#define UNUSED " + wait + "\n" + within("// "+wait, `puts("`+wait+`"); cudaMalloc(&a, 4);`), "1 of 1"},
-		"each use of a macro":     {"#define BOTH " + wait + wait + "\n" + within("BOTH", "BOTH"), "5 of 5"},
+		"each use of a macro":     {"#define BOTH cudaMemset(a, 0, 4);" + wait + wait + "\n" + within("BOTH", "BOTH"), "5 of 5"},
 		"a repeated argument":     {"#define TWICE(x) x x\n" + within("TWICE("+wait+")"), "2 of 2"},
 		"a dropped argument":      {"#define CHECKED(x) (void)0\n" + within("CHECKED(cudaDeviceSynchronize());"), "1 of 2, 1 macro"},
 		"a renamed call":          {"#define cudaStreamSynchronize(s) puts(\"\")\n" + within("cudaStreamSynchronize(s);"), "1 of 1"},
@@ -51,7 +51,8 @@ func TestCoverageCountsWhatIsWritten(t *testing.T) {
 		"another version":         {within("#if CUDART_VERSION < 9000", wait, "#endif"), "1 of 2, 1 other-version"},
 		"device code":             {"__global__ void inner() {}\n__global__ void outer() { inner<<<1, 1>>>(); }\n" + within("#ifdef __CUDA_ARCH__", wait, "#endif"), "1 of 3, 2 device-code"},
 		"a syntax error":          {within("int int = ;") + "void g() {" + wait + "}", "1 of 2, 1 not-parsed"},
-		"code after a return":     {within("return;", "cudaMemset(a, 0, 4);"), "1 of 2, 1 not-reached"},
+		"code before any case":    {within("switch (*(int *)a) { cudaMemset(a, 0, 4); case 1: break; }"), "1 of 2, 1 not-reached"},
+		"a set in a dead branch":  {within("if (0) cudaMemset(a, 0, 4);"), "2 of 2"},
 		"a fragment":              {wait, "0 of 1, 1 outside-function"},
 		"a file without any code": {"", "0 of 0"},
 	} {

@@ -13,16 +13,17 @@ type CallClass uint8
 const (
 	Other CallClass = iota
 	CopyCall
+	SetCall
 	LaunchCall
 	WaitCall
 )
 
 var classByEffect = map[cudaapi.Effect]CallClass{
-	cudaapi.Copy: CopyCall, cudaapi.Batch: CopyCall, cudaapi.Launch: LaunchCall, cudaapi.LaunchGraph: LaunchCall,
+	cudaapi.Copy: CopyCall, cudaapi.Batch: CopyCall, cudaapi.Set: SetCall, cudaapi.Launch: LaunchCall, cudaapi.LaunchGraph: LaunchCall,
 	cudaapi.SyncStream: WaitCall, cudaapi.SyncEvent: WaitCall, cudaapi.SyncDevice: WaitCall, cudaapi.WaitEvent: WaitCall,
 }
 
-// Classify tells the copies, launches and waits of the runtime and driver from other calls.
+// Classify tells the copies, sets, launches and waits of the runtime and driver from other calls.
 func Classify(call *ir.Call) CallClass {
 	if call.Launch != nil {
 		return LaunchCall
@@ -34,8 +35,10 @@ func Classify(call *ir.Call) CallClass {
 }
 
 // ClassifyName is Classify for a bare name.
-func ClassifyName(id name.ID) CallClass {
-	word := id.String()
+func ClassifyName(id name.ID) CallClass { return ClassifyWord(id.String()) }
+
+// ClassifyWord is ClassifyName for text, which need not be interned.
+func ClassifyWord(word string) CallClass {
 	if !cudaapi.MayBeRuntime(word) {
 		return Other
 	}

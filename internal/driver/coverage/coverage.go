@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
@@ -16,7 +17,7 @@ import (
 
 // Operation is a copy, set, launch or wait as it is written.
 type Operation struct {
-	Class    Class
+	Class    interp.CallClass
 	At       source.Span // its name or its <<<, or the use of the macro that holds it
 	Function string      // empty outside any
 	Gap      Gap         // zero if it was checked

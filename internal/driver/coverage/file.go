@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -22,9 +23,6 @@ type File struct {
 	Lost    buildconfig.Role // OtherBackEnd or OtherPlatform if the build leaves it out
 }
 
-// MayHold reports whether a file's own text may have an operation. One that uses macros can have more.
-func MayHold(file *source.File) bool { return mayHold(file.Text) }
-
 // List returns a file's operations. Those that the build reads have no gap yet, which Judge then decides.
 func List(f File) []Operation {
 	switch f.Lost {
@@ -34,7 +32,7 @@ func List(f File) []Operation {
 		return allOf(f.Source, Gap{Cause: OtherPlatform})
 	}
 	operations := f.read()
-	if mayHold(f.Source.Text) {
+	if MayHold(f.Source.Text) {
 		operations = append(operations, f.unread(operations)...)
 	}
 	slices.SortStableFunc(operations, func(a, b Operation) int { return int(a.At.Start - b.At.Start) })
@@ -51,7 +49,7 @@ func ListUnread(file *source.File) []Operation {
 }
 
 func allOf(file *source.File, gap Gap) []Operation {
-	if !mayHold(file.Text) {
+	if !MayHold(file.Text) {
 		return nil
 	}
 	operations := File{Source: file, BackEnd: buildconfig.CUDA}.unread(nil)
@@ -65,18 +63,22 @@ func (f File) operation(w written) Operation {
 	return Operation{Class: w.class, At: source.Span{File: f.Source, Start: w.at.Start, End: w.at.End()}, end: w.end}
 }
 
-// read returns the operations in the expanded text: one for each that is written, and those in each use of a macro.
+// read returns the operations in the expanded text, one for each place and class. A macro may repeat its argument,
+// or dispatch to a hundred instances of one launch, and a file may be included twice.
 func (f File) read() []Operation {
+	type key struct {
+		start int32
+		class interp.CallClass
+	}
 	var operations []Operation
-	earlier := map[int32]bool{} // a file that is included twice has two pieces
+	counted := map[key]bool{}
 	for _, piece := range f.Pieces {
-		functions, first := functionsOf(piece), len(operations)
-		repeated := map[int32]bool{} // a macro may repeat its argument
+		functions := functionsOf(piece)
 		for _, w := range operationsIn(piece.Tokens) {
-			if earlier[w.at.Start] || repeated[w.at.Start] {
+			if counted[key{w.at.Start, w.class}] {
 				continue
 			}
-			repeated[w.at.Start] = w.at.Flags&token.FromMacro == 0
+			counted[key{w.at.Start, w.class}] = true
 			o := f.operation(w)
 			if o.decl = functions.at(w.at.Start); o.decl != nil {
 				o.Function = o.decl.Title()
@@ -88,9 +90,6 @@ func (f File) read() []Operation {
 				o.Gap.Cause = DeviceCode
 			}
 			operations = append(operations, o)
-		}
-		for _, o := range operations[first:] {
-			earlier[o.At.Start] = true
 		}
 	}
 	return operations
@@ -148,9 +147,12 @@ func (f File) unread(read []Operation) []Operation {
 		}
 		o := f.operation(w)
 		o.Function, o.Gap.Cause = names.FunctionName(w.at.Start), Macro
-		if weights[n.cause] > weights[Macro] {
+		switch {
+		case !untaken:
+			o.Gap.Detail, o.Gap.Line = "the macro around this call drops or renames it", o.At.Line()
+		case weights[n.cause] > weights[Macro]:
 			o.Gap.Cause = n.cause
-		} else {
+		default:
 			o.Gap.Subject = strings.Join(n.flags, " ")
 		}
 		operations = append(operations, o)

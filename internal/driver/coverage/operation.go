@@ -4,27 +4,10 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
-
-// Class is what an operation does.
-type Class uint8
-
-// The classes.
-const (
-	none Class = iota
-	Copy
-	Set
-	Launch
-	Wait
-)
-
-var classByEffect = map[cudaapi.Effect]Class{
-	cudaapi.Copy: Copy, cudaapi.Set: Set, cudaapi.Launch: Launch, cudaapi.LaunchGraph: Launch,
-	cudaapi.SyncStream: Wait, cudaapi.SyncEvent: Wait, cudaapi.SyncDevice: Wait, cudaapi.WaitEvent: Wait,
-}
 
 // musa starts the names of a back end that is not analysed. They are CUDA's in all else.
 const musa = "musa"
@@ -32,23 +15,15 @@ const musa = "musa"
 // prefixes start the names of the runtimes' and the driver's calls.
 var prefixes = []string{"cu", "hip", musa}
 
-func classOf(word string) Class {
+func classOf(word string) interp.CallClass {
 	if rest, ok := strings.CutPrefix(word, musa); ok {
 		word = "cuda" + rest
 	}
-	if !strings.HasPrefix(word, "cu") && !strings.HasPrefix(word, "hip") {
-		return none
-	}
-	rows := cudaapi.Lookup(word)
-	// A call such as cudaDeviceReset blocks, but is not written to wait.
-	if len(rows) == 0 || rows[0].Has(cudaapi.Library) || rows[0].Effect == cudaapi.SyncDevice && rows[0].Has(cudaapi.Blocks) {
-		return none
-	}
-	return classByEffect[rows[0].Effect]
+	return interp.ClassifyWord(word)
 }
 
-// mayHold is a quick test that spares most files from being lexed.
-func mayHold(text []byte) bool {
+// MayHold is a quick test that spares most files from being lexed. Macros can bring operations into any.
+func MayHold(text []byte) bool {
 	for _, prefix := range prefixes {
 		for at := 0; ; {
 			n := bytes.Index(text[at:], []byte(prefix))
@@ -59,7 +34,7 @@ func mayHold(text []byte) bool {
 			for at = start; at < len(text) && token.IsWordByte(text[at]); {
 				at++
 			}
-			if (start == 0 || !token.IsWordByte(text[start-1])) && classOf(string(text[start:at])) != none {
+			if (start == 0 || !token.IsWordByte(text[start-1])) && classOf(string(text[start:at])) != interp.Other {
 				return true
 			}
 		}
@@ -69,19 +44,22 @@ func mayHold(text []byte) bool {
 
 // written is an operation among tokens. The parser plays no part, so that what it loses is still counted.
 type written struct {
-	class Class
+	class interp.CallClass
 	at    token.Token // its name, or the start of its <<<
 	end   int32       // of its arguments, or 0 if they are not closed
 }
+
+// Holds reports whether tokens have an operation.
+func Holds(tokens []token.Token) bool { return len(operationsIn(tokens)) > 0 }
 
 func operationsIn(tokens []token.Token) []written {
 	var found []written
 	for i, t := range tokens {
 		switch {
 		case token.OpensLaunch(tokens, i) > 0 && token.At(tokens, i-1).Kind != '<' && !isConflictMarker(tokens, i):
-			found = append(found, written{Launch, t, endOfCall(tokens, launchArguments(tokens, i))})
+			found = append(found, written{interp.LaunchCall, t, endOfCall(tokens, launchArguments(tokens, i))})
 		case t.Kind == token.Ident && token.At(tokens, i+1).Kind == '(':
-			if class := classOf(t.Text.String()); class != none && !isDeclared(tokens, i) {
+			if class := classOf(t.Text.String()); class != interp.Other && !isDeclared(tokens, i) {
 				found = append(found, written{class, t, endOfCall(tokens, i+1)})
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -30,7 +31,7 @@ func (r *lintRun) stats(homes []index.Home) Stats {
 		}
 	})
 	stats.ParsedFiles, stats.Operations = len(parsed), slices.Concat(found...)
-	evidence := coverage.Evidence{Unparsed: r.unparsedIn}
+	evidence := coverage.Evidence{Unparsed: func(d *index.Decl) []source.Span { return r.inventoryOf(d, nil).unparsed }}
 	for _, root := range r.roots {
 		evidence.Skips = append(evidence.Skips, root.skips...)
 		evidence.Runs = append(evidence.Runs, coverage.Run{Reached: maps.Keys(root.calls), GivenUp: root.givenUp})
@@ -38,7 +39,7 @@ func (r *lintRun) stats(homes []index.Home) Stats {
 	coverage.Judge(stats.Operations, evidence)
 	for _, o := range stats.Operations {
 		if facts, reached := r.reached[o.Call]; reached {
-			if stats.StreamKnown.add(!facts.streamUnknown); o.Class == coverage.Copy {
+			if stats.StreamKnown.add(!facts.streamUnknown); o.Class == interp.CopyCall {
 				stats.MemoryKnown.add(!facts.memoryUnknown)
 			}
 		}
@@ -58,23 +59,13 @@ func (r *lintRun) fileToCount(path string, parsed []*index.Piece) (file coverage
 	if saved == nil {
 		saved, _ = savedfile.Read(path) // the index could, a moment ago
 	}
-	if file.Source = source.NewFile(path, saved); !coverage.MayHold(file.Source) {
+	if file.Source = source.NewFile(path, saved); !coverage.MayHold(file.Source.Text) {
 		return file, false
 	}
-	file.Pieces = r.index.Home(path).Pieces
+	if file.Pieces = r.index.Home(path).Pieces; len(file.Pieces) > 0 {
+		file.Source = file.Pieces[0].File
+	}
 	return file, true
-}
-
-func (r *lintRun) unparsedIn(d *index.Decl) []source.Span {
-	known := r.inventoryOf(d, nil)
-	if slices.ContainsFunc(known.calls, func(c call) bool { return !c.parsed }) && len(known.unparsed) == 0 {
-		return []source.Span{d.Span()}
-	}
-	var spans []source.Span
-	for _, node := range known.unparsed {
-		spans = append(spans, node.In(d.File))
-	}
-	return spans
 }
 
 func (s *Share) add(counts bool) {

@@ -148,7 +148,7 @@ func outermost(results []*rootResult) []*rootResult {
 func (r *lintRun) probe(functions []index.Found) {
 	results := make([]*rootResult, len(functions))
 	parallel.Each(functions, func(i int, f index.Found) {
-		if !slices.ContainsFunc(r.inventoryOf(f.Decl, nil).calls, func(c call) bool { _, ok := r.reached[c.span]; return !ok && c.parsed }) {
+		if !slices.ContainsFunc(r.inventoryOf(f.Decl, nil).calls, func(call source.Span) bool { _, ok := r.reached[call]; return !ok }) {
 			return
 		}
 		results[i] = r.runRoot(f, flow.Mode{Probe: true}, func(g *graph.Graph, report *rules.Report) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/printable"
 	"github.com/cudalint/cudalint/internal/driver/coverage"
 	"github.com/cudalint/cudalint/internal/driver/engine"
@@ -48,17 +49,17 @@ func Stats(r *lint.Result) string {
 		p.file(inFile)
 	}
 	p.builds(s.Builds)
-	byClass := map[coverage.Class]engine.Share{}
-	for _, ofClass := range groupBy(s.Operations, func(o coverage.Operation) coverage.Class { return o.Class }) {
+	byClass := map[interp.CallClass]engine.Share{}
+	for _, ofClass := range groupBy(s.Operations, func(o coverage.Operation) interp.CallClass { return o.Class }) {
 		byClass[ofClass[0].Class] = engine.Share{Count: coverage.CountChecked(ofClass), Total: len(ofClass)}
 	}
 	for _, row := range []struct{ name, value string }{
 		{"files", fmt.Sprintf("%d, %d parsed", s.Files, s.ParsedFiles)},
 		{"root functions", fmt.Sprint(s.Roots)},
-		{"copies checked", share(byClass[coverage.Copy])},
-		{"sets checked", share(byClass[coverage.Set])},
-		{"launches checked", share(byClass[coverage.Launch])},
-		{"waits checked", share(byClass[coverage.Wait])},
+		{"copies checked", share(byClass[interp.CopyCall])},
+		{"sets checked", share(byClass[interp.SetCall])},
+		{"launches checked", share(byClass[interp.LaunchCall])},
+		{"waits checked", share(byClass[interp.WaitCall])},
 		{"streams resolved", share(s.StreamKnown)},
 		{"buffers resolved", share(s.MemoryKnown)},
 	} {
