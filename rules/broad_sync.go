@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/analysis/waits"
 	"github.com/cudalint/cudalint/internal/base/finding"
 )
@@ -60,7 +61,7 @@ func checkBroadSync(p *Pass) {
 				Message: fmt.Sprintf("%s waits for every stream, and this function's work is all in %v", describe(w.Op), last.Stream),
 				At:      place(w.Op, "waits for the whole device"),
 				Related: []finding.Place{place(last, "queued in "+last.Stream.String())},
-				Remedy:  "call `cudaStreamSynchronize` on " + last.Stream.String(),
+				Remedy:  "call `cudaStreamSynchronize` on " + p.streamWordsAt(last, w.Op, spell.Before(w.Op, frame)),
 			})
 		}
 	}

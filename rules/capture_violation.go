@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
@@ -63,7 +64,7 @@ func checkCaptureViolation(p *Pass) {
 		case op.Kind == graph.EndCapture:
 			p.checkForksJoined(c)
 		default:
-			if problem, remedy := captureProblem(op, c); problem != "" {
+			if problem, remedy := p.captureProblem(op, c); problem != "" {
 				p.report(op, c.Begin, finding.Finding{
 					Message: describe(op) + " " + problem,
 					At:      finding.Place{Label: "during the capture"},
@@ -83,7 +84,7 @@ func (p *Pass) hasOwnStreamElsewhere(op *graph.Op) bool {
 	})
 }
 
-func captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy string) {
+func (p *Pass) captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy string) {
 	const fails = "fails while a stream is being captured"
 	capturedEvent := len(op.Records) > 0 && op.Records[0].Captured == c
 	switch {
@@ -97,15 +98,24 @@ func captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy string) {
 	case (op.Kind == graph.Alloc || op.Kind == graph.Free && op.Blocking) && !op.Queued() && !c.Relaxed:
 		return fails, "allocate and release outside the capture, or use `cudaMallocAsync` and `cudaFreeAsync`"
 	case op.IsWork() && op.Stream.Kind == graph.Legacy && c.Begin.Stream.Kind == graph.NonBlocking:
-		return "runs in the default stream at once, and is left out of the captured graph", "queue it in " + c.Begin.Stream.String()
+		return "runs in the default stream at once, and is left out of the captured graph", "queue it in " + p.capturedStream(op, c)
 	case op.IsWork() && op.Stream.Kind == graph.Legacy:
-		return "uses the default stream during a capture, so it fails or is left out of the graph", "queue it in " + c.Begin.Stream.String()
+		return "uses the default stream during a capture, so it fails or is left out of the graph", "queue it in " + p.capturedStream(op, c)
 	}
 	return "", ""
 }
 
 func mayBeCaptured(record *graph.Op) bool {
 	return record.Captured != nil || record.During != nil && record.Stream.Opaque
+}
+
+// capturedStream names the stream of a capture as the function of an operation does.
+func (p *Pass) capturedStream(op *graph.Op, c *graph.Capture) string {
+	_, frame := op.UserSite()
+	if name := spell.Stream(p.Graph, c.Begin.Stream, spell.Before(op, frame)); name != "" {
+		return "stream `" + name + "`"
+	}
+	return "the stream that is being captured"
 }
 
 func (p *Pass) checkForksJoined(c *graph.Capture) {
@@ -129,7 +139,7 @@ func (p *Pass) checkForksJoined(c *graph.Capture) {
 			Message: "the capture ends although " + fork.Stream.String() + " was forked into it and never joined",
 			At:      finding.Place{Label: "fails here"},
 			Related: []finding.Place{place(fork, "forked here")},
-			Remedy:  "record an event in " + fork.Stream.String() + " after its last work, and make " + c.Begin.Stream.String() + " wait for it",
+			Remedy:  "record an event in " + p.streamWords(fork, c.End) + " after its last work, and make " + p.streamWords(c.End, c.End) + " wait for it",
 		})
 	}
 }

@@ -189,38 +189,6 @@ func (p *Pass) whyUnordered(c graph.Conflict) string {
 	return "no event or host wait orders " + first.Stream.String() + " before " + second.Stream.String()
 }
 
-// hostWait advises the narrowest wait that covers queued work.
-func (p *Pass) hostWait(work, before *graph.Op) string {
-	const mostSearched = 200
-	for _, op := range p.Ops[work.Index+1 : min(before.Index, work.Index+mostSearched)] {
-		if op.Kind == graph.Record && op.Stream == work.Stream && op.Event.Name != "" && p.Conds.Implies(before.When, op.When) {
-			return "call `cudaEventSynchronize(" + op.Event.Name + ")`"
-		}
-	}
-	return "call `cudaStreamSynchronize(" + streamArgument(work.Stream) + ")`"
-}
-
-func streamArgument(s *graph.Stream) string {
-	switch {
-	case s.Kind == graph.Legacy:
-		return "0"
-	case s.Kind == graph.PerThread:
-		return "cudaStreamPerThread"
-	case s.Name == "":
-		return "stream"
-	}
-	return s.Name
-}
-
-// eventRemedy advises how to order later behind earlier without holding the host.
-func eventRemedy(earlier, later *graph.Op) string {
-	if later.Stream.NodeOf != nil {
-		return "name the earlier node among this one's dependencies"
-	}
-	return "record an event in " + earlier.Stream.String() + " after " + describe(earlier) + ", and make " +
-		later.Stream.String() + " wait for it with `cudaStreamWaitEvent`"
-}
-
 // certain reports whether two operations are under conditions of which one includes the other.
 // Conditions that are merely compatible may be tied by something that was not seen.
 func (p *Pass) certain(a, b *graph.Op) bool {

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"cmp"
-
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 var _ = register(&Rule{
@@ -88,12 +88,20 @@ func (p *Pass) reportPending(op *graph.Op, event *graph.Event, record *graph.Op)
 	if record == nil || op.Retried || record.Captured != nil || !p.certain(record, op) || p.Awaited(record, op, nil) != nil {
 		return false
 	}
+	role, remedy := cudaapi.Event, "call `cudaEventSynchronize` on that event first"
+	if event != op.Event {
+		role = cudaapi.Since
+	}
+	_, frame := op.UserSite()
+	if name := spell.Argument(op, role, spell.Before(op, frame)); name != "" {
+		remedy = "call `cudaEventSynchronize(" + name + ")` first"
+	}
 	p.report(op, record, finding.Finding{
 		Message: "`cudaEventElapsedTime` reads " + event.String() + " before it is known to be complete",
 		At:      finding.Place{Label: "may return `cudaErrorNotReady`"},
 		Related: []finding.Place{place(record, "recorded here, in "+record.Stream.String())},
 		Notes:   []string{"a record is only queued, and nothing in between waits for it"},
-		Remedy:  "call `cudaEventSynchronize(" + cmp.Or(event.Name, "event") + ")` first",
+		Remedy:  remedy,
 	})
 	return true
 }

@@ -62,7 +62,7 @@ func checkFreeInFlight(p *Pass) {
 			f.Message, f.At.Label = describe(second)+" uses "+c.Later.Buffer.String()+" after its release was queued in "+first.Stream.String(), "used here"
 			f.Remedy = "release it after this use, in the stream that uses it last"
 		} else if second.Queued() {
-			f.Remedy = "release it in " + first.Stream.String() + ", or " + eventRemedy(first, second)
+			f.Remedy = "release it in " + p.streamWords(first, second) + ", or " + p.eventRemedy(first, second)
 		}
 		return f
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 )
 
 var _ = register(&Rule{
@@ -72,15 +73,17 @@ func checkHostRoundTrip(pass *Pass) {
 		}
 		reported[frame] = len(p.outcome.Reports)
 		from, to := &download.Accesses[sourceSide], &upload.Accesses[destinationSide]
+		at := remedyPoints(download, upload)[0]
+		target := bufferWords(upload, cudaapi.Dst, to.Buffer, at)
 		f := finding.Finding{
 			Message: fmt.Sprintf("%v is uploaded just as it was downloaded, and the host does not touch it in between", upload.HostSide().Buffer),
 			At:      place(upload, "goes back to the device"),
 			Related: []finding.Place{place(download, "comes from "+from.Buffer.String())},
-			Remedy:  fmt.Sprintf("copy from %v to %v with `cudaMemcpyDeviceToDevice`", from.Buffer, to.Buffer),
+			Remedy:  fmt.Sprintf("copy from %s to %s with `cudaMemcpyDeviceToDevice`", bufferWords(download, cudaapi.Src, from.Buffer, at), target),
 		}
 		inPlace := from.Buffer == to.Buffer && from.Start.Equal(to.Start)
 		if inPlace {
-			f.Remedy = "leave out this upload: " + to.Buffer.String() + " still holds the data"
+			f.Remedy = "leave out this upload: " + target + " still holds the data"
 			if upload.Turn == nil && p.servesOtherCalls(upload) {
 				f.Level, f.Remedy = finding.Note, "leave out this call of `"+frame.Function+"` if all that it uploads is unchanged"
 			}

@@ -2,8 +2,10 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
@@ -147,21 +149,36 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 		f.At.Span = op.SiteIn(frame)
 	}
 	f.Notes = []string{"if that stream is non-blocking, nothing orders the two; if it is blocking, all streams stall here"}
-	switch f.Remedy = "queue it in `" + streamArgument(meant) + "`"; op.Choice {
-	case graph.HandleUnset:
-		f.Remedy = "give the handle `" + streamArgument(meant) + "` with the library's `SetStream` call"
-	case graph.NoStreamForm:
-		f.Remedy = "use the form that takes a stream, and pass `" + streamArgument(meant) + "`"
-	}
-	if op.Row.Index(cudaapi.Policy) >= 0 {
-		f.Remedy = "give it the policy `thrust::cuda::par.on(" + streamArgument(meant) + ")`"
-	}
+	f.Remedy = p.streamRemedy(op, meant, f.At.Span)
 	r := p.report(op, nil, f)
 	if r.Meant = meant; op.Choice == graph.HandleUnset && op.Handle != nil && op.Handle.Made.Valid() {
 		r.Key.Site = op.Handle.Made // one call mends all of the handle's uses
 	} else if key.Valid() {
 		r.Key.Site = key
 	}
+}
+
+// streamRemedy advises how to queue work in the stream that was meant, by the name that it has in the function of a finding.
+func (p *Pass) streamRemedy(op *graph.Op, meant *graph.Stream, at source.Span) string {
+	frame := op.Frame
+	for frame.Parent != nil && op.SiteIn(frame) != at {
+		frame = frame.Parent
+	}
+	name, lead := spell.Stream(p.Graph, meant, spell.Before(op, frame)), ""
+	if strings.Contains(meant.Name, "::") {
+		name = meant.Name // a framework's, which any function can ask for
+	} else if name == "" {
+		name, lead = "stream", "hand `"+frame.Function+"` the stream as `stream`, and "
+	}
+	switch {
+	case strings.HasPrefix(op.Name, "thrust::"):
+		return lead + "give it the policy `thrust::cuda::par.on(" + name + ")`"
+	case op.Choice == graph.HandleUnset:
+		return lead + "give the handle `" + name + "` with the library's `SetStream` call"
+	case op.Choice == graph.NoStreamForm:
+		return lead + "use the form that takes a stream, and pass `" + name + "`"
+	}
+	return lead + "queue it in `" + name + "`"
 }
 
 // launchesWithoutStream reports whether a launch, as written, can run in no stream but the default one.

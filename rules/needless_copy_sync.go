@@ -16,7 +16,8 @@ var _ = register(&Rule{
 		"complete when it returns, and the source of an upload is free to reuse. The wait misleads readers, " +
 		"and stalls whatever is later added to other streams.",
 	Remedy: "Remove the wait.",
-	Quiet:  "The wait keeps off a `staged-copy-race`, or other work is still pending.",
+	Quiet: "The wait keeps off a `staged-copy-race`, or other work is still pending. An unknown callee may need " +
+		"the wait, or a non-blocking stream in a file that shares a header with this one.",
 	Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
 
 float first_result(float *device) {

@@ -19,7 +19,8 @@ var _ = register(&Rule{
 		"dependency that is not there.",
 	Remedy: "Remove the wait. Work in one stream is already in order.",
 	Quiet: "The wait is next to a timing, or its status is checked right after a launch. Any use of the function " +
-		"needs the wait. Code that was not followed runs between the two waits.",
+		"needs the wait. Code that was not followed, or cannot be read, runs between the two waits. The wait is for the " +
+		"device, and a caller may have work in a non-blocking stream of the program.",
 	Bad: `__global__ void add_one(float *data) { data[threadIdx.x] += 1.0f; }
 
 void count_from_zero(float *data, cudaStream_t stream) {

@@ -57,7 +57,7 @@ func checkStagedCopyRace(p *Pass) {
 				" before the upload from pageable memory is known to have landed",
 			At:     finding.Place{Label: "queued in " + user.Stream.String()},
 			Notes:  []string{"a non-blocking stream takes no part in the default stream's ordering"},
-			Remedy: "upload with `cudaMemcpyAsync` in " + user.Stream.String() + ", or " + p.hostWait(copied, user) + " after the copy",
+			Remedy: "upload with `cudaMemcpyAsync` in " + p.streamWordsAt(user, user, remedyPoints(copied, user)[0]) + ", or " + p.hostWait(copied, user) + " after the copy",
 		}
 	})
 }

@@ -60,7 +60,7 @@ func checkStreamRace(p *Pass) {
 			Message: describe(second) + " " + verb(c.Later.Mode) + " " + c.Later.Buffer.String() + " in " + second.Stream.String() +
 				" while " + describe(first) + " in " + first.Stream.String() + " may still be using it",
 			At:     finding.Place{Label: "queued in " + second.Stream.String()},
-			Remedy: eventRemedy(first, second),
+			Remedy: p.eventRemedy(first, second),
 		}
 	})
 	for _, op := range p.Ops {

@@ -80,7 +80,7 @@ func checkUnawaitedCopy(p *Pass) {
 		p.report(op, nil, finding.Finding{
 			Message: "nothing waits for the download into " + target.Buffer.String() + " before `main` ends",
 			At:      finding.Place{Label: "queued in " + op.Stream.String()},
-			Remedy:  "call `cudaStreamSynchronize(" + streamArgument(op.Stream) + ")` before the result is used",
+			Remedy:  "call `cudaStreamSynchronize` on " + p.streamWords(op, op) + " before the result is used",
 		})
 	}
 }

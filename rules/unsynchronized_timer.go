@@ -121,8 +121,9 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 			if p.timesOnlyTheCall(op, stop) || p.isTailOfLongLoop(op, start, stop) {
 				return
 			}
-			remedy := "call `cudaStreamSynchronize` on " + op.Stream.String() + " before reading the clock"
-			if op.Stream.IsDefault() {
+			stream := p.streamWords(op, stop)
+			remedy := "call `cudaStreamSynchronize` on " + stream + " before reading the clock"
+			if stream == "the default stream" {
 				remedy = "call `cudaDeviceSynchronize` before reading the clock"
 			}
 			p.report(stop, op, finding.Finding{
@@ -186,6 +187,6 @@ func (p *Pass) checkEventTiming(start, stop *graph.Op) {
 		Message: fmt.Sprintf("%v is recorded in %v, which does not wait for %s", stop.Event, stop.Stream, describe(op)),
 		At:      place(stop, "the timing ends here"),
 		Related: []finding.Place{place(op, "queued in "+op.Stream.String()), place(start, "the timing starts")},
-		Remedy:  "record both events in " + op.Stream.String(),
+		Remedy:  "record both events in " + p.streamWords(op, stop),
 	})
 }

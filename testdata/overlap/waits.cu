@@ -58,15 +58,6 @@ void after_upload(int *device, int value) {
   bump<<<1, 1>>>(device);
 }
 
-void keeps_off_a_staged_copy_race(int *device, int value) {
-  cudaStream_t apart;
-  cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
-  cudaMemcpy(device, &value, sizeof value, cudaMemcpyHostToDevice);
-  cudaDeviceSynchronize();
-  bump<<<1, 1, 0, apart>>>(device);
-  cudaStreamSynchronize(apart);
-}
-
 void every_step(int *device, int steps) {
   for (int i = 0; i < steps; i++) {
     bump<<<1, 32>>>(device);

@@ -42,6 +42,7 @@ type Graph struct {
 	Ops     []*Op
 	Streams []*Stream // in the order of first use
 	Conds   *cond.Space
+	Around  Surroundings // nil if the project is not at hand
 
 	hostWaits []*Op
 	lanes     []*lane
@@ -49,6 +50,14 @@ type Graph struct {
 	searched  bool
 	searches  int
 	effort    int
+}
+
+// Surroundings answers from a project's text what a root's operations do not show.
+type Surroundings interface {
+	// CallsUnknown reports whether code that cannot be read may run between two operations. A nil from is the root's start.
+	CallsUnknown(from, to *Op) bool
+	// NonBlockingStreams reports whether the program that the root is a part of may make non-blocking streams.
+	NonBlockingStreams() bool
 }
 
 // lane is the work of one stream: either what runs, or what one capture records.

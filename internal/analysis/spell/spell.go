@@ -77,23 +77,35 @@ func EventOf(op *graph.Op, at Point) string {
 	return variable(op.Event.Variable, at)
 }
 
-// Steady reports whether the call that made an operation names the same stream and event in the turn and the
-// activation of a later one. If it does not, as with streams[i], then its words are another stream's there.
-func Steady(g *graph.Graph, op, later *graph.Op) bool {
-	first, end := later.Index, later.Index
-	common := graph.CommonFrame(op.Frame, later.Frame)
-	for f := later.Frame; f != common; f = f.Parent {
-		first, end = f.First, f.End
-	}
+// Steady reports whether the call that made an operation names the same stream and event in the turn of a later one,
+// and in the activation of a point. If it does not, as with streams[i], then its words are another stream's there.
+func Steady(g *graph.Graph, op, later *graph.Op, at Point) bool {
+	var first, end int
 	for turn := later.Turn; turn != nil; turn = turn.Loop.Outer {
 		if earlier := op.TurnOf(turn.Loop); earlier != nil && earlier != turn {
 			first, end = turn.First, turn.End
 		}
 	}
-	again := slices.DeleteFunc(slices.Clone(g.Ops[first:end]), func(other *graph.Op) bool {
-		return other.Site != op.Site || other.Kind != op.Kind || other.SiteIn(graph.CommonFrame(other.Frame, later.Frame)) != op.SiteIn(common) && other.Frame.Code != later.Frame.Code
-	})
-	return len(again) == 0 || slices.ContainsFunc(again, func(other *graph.Op) bool { return other.Stream == op.Stream && other.Event == op.Event })
+	anotherCall := !op.Frame.Within(at.Frame)
+	if anotherCall {
+		first, end = at.Frame.First, at.Frame.End
+	}
+	same, differs := false, false
+	for _, again := range g.Ops[first:end] {
+		if again.Site == op.Site && again.Kind == op.Kind && (anotherCall || samePath(again.Frame, op.Frame)) {
+			alike := again.Stream == op.Stream && again.Event == op.Event
+			same, differs = same || alike, differs || !alike
+		}
+	}
+	return same || !differs
+}
+
+// samePath reports whether two activations are of the same call, made by the same calls.
+func samePath(a, b *graph.Frame) bool {
+	for a != b && a.Depth == b.Depth && a.CallSite == b.CallSite {
+		a, b = a.Parent, b.Parent
+	}
+	return a == b
 }
 
 // ownName matches a variable or its element. A member in a name that the analysis made up may be private.

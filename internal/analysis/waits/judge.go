@@ -19,6 +19,9 @@ func (a *analysis) judge(w *Wait) {
 	case w.earlier != nil && !a.nextToTiming(w.Op):
 		w.Purpose, w.Other = Repeated, w.earlier
 	}
+	if w.Purpose != Needed && a.mayServeUnseen(w) {
+		w.Purpose, w.Other = Needed, nil
+	}
 }
 
 // earlierWait returns the latest wait that always runs before this one, and waits for at least the same streams.
@@ -84,6 +87,12 @@ func (a *analysis) followsBlockingCopy(w *Wait, last *graph.Op) bool {
 		}
 	}
 	return false
+}
+
+// mayBeStaged reports whether a blocking copy may return before its data is on the device.
+func mayBeStaged(op *graph.Op) bool {
+	side := op.HostSide()
+	return side != nil && op.Direction == graph.HostToDevice && side.Memory != graph.Pinned && side.Memory != graph.Managed
 }
 
 // lookAhead follows the code after a wait as if it were gone, until something needs it or takes its place.

@@ -54,6 +54,7 @@ type analysis struct {
 	*graph.Graph
 	backlogs  map[*graph.Stream]*backlog
 	removable map[*graph.Op]bool
+	lent      map[*graph.Stream]int // for each stream, the first operation at which unknown code has it
 	timed     map[*graph.Event]bool
 	settled   []*graph.Op // the latest explicit waits since any code that was not followed
 	unseen    bool        // a caller, or code that was not followed, may have queued work
@@ -66,8 +67,11 @@ func Analyze(g *graph.Graph) []*Wait {
 	a.blocking = !slices.ContainsFunc(g.Streams, func(s *graph.Stream) bool {
 		return s.Kind != graph.Legacy && s.Kind != graph.Blocking || s.Opaque
 	})
-	a.timed = map[*graph.Event]bool{}
-	for _, op := range g.Ops {
+	a.timed, a.lent = map[*graph.Event]bool{}, map[*graph.Stream]int{}
+	for _, op := range slices.Backward(g.Ops) {
+		if op.Assumed && op.Stream != nil {
+			a.lent[op.Stream] = op.Index
+		}
 		if op.Kind == graph.Elapsed {
 			a.timed[op.Event], a.timed[op.Since] = true, true
 		}
@@ -146,7 +150,7 @@ func (a *analysis) mayCover(wait, op *graph.Op) bool {
 
 // covers reports whether a program can rely on op having ended when wait returns.
 func (a *analysis) covers(wait, op *graph.Op) bool {
-	if wait.Kind == graph.Free || (wait.Stream == nil || wait.Stream.IsDefault()) && !wait.OnDeviceOf(op) {
+	if wait.Kind == graph.Free || wait == op && mayBeStaged(op) || (wait.Stream == nil || wait.Stream.IsDefault()) && !wait.OnDeviceOf(op) {
 		return false
 	}
 	return slices.ContainsFunc(wait.Waits, func(e graph.Edge) bool {

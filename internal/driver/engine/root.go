@@ -86,7 +86,7 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 			result.calls[op.Site] = facts
 		}
 	}
-	outcome := rules.Check(run.Graph, p.options.Model)
+	outcome := p.runRules(root, run.Graph)
 	result.vetoes = outcome.Vetoes
 	best := map[rules.Key]finding.Level{}
 	for i := range outcome.Reports {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/reach"
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -20,6 +21,11 @@ type verdict struct {
 	levels map[rules.Key]finding.Level
 	vetoes map[rules.Key]bool
 	unseen int // skips, and statements that did not parse: either could hide a finding
+}
+
+func (p *Project) runRules(root index.Found, g *graph.Graph) *rules.Outcome {
+	g.Around = &reach.Reader{Project: p.index, Unit: root.Unit}
+	return rules.Check(g, p.options.Model)
 }
 
 // examine runs a root again. The graph is nil if the root has no body.
@@ -38,7 +44,7 @@ func (p *Project) examine(root index.Found, mode flow.Mode) (*verdict, *graph.Gr
 			}
 		}
 	}
-	outcome := rules.Check(run.Graph, p.options.Model)
+	outcome := p.runRules(root, run.Graph)
 	v.vetoes = outcome.Vetoes
 	for _, r := range outcome.Reports {
 		v.levels[r.Key] = max(v.levels[r.Key], r.Level)
