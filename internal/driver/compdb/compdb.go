@@ -20,6 +20,7 @@ const fileName = "compile_commands.json"
 
 // Database says how translation units are compiled. The zero value knows none.
 type Database struct {
+	Path  string
 	Units map[string]preprocess.Flags // by absolute path, with links resolved
 	Skips []finding.Skip              // options files that could not be read
 }
@@ -89,7 +90,9 @@ func Load(path string) (Database, error) {
 	if err != nil {
 		return Database{}, err
 	}
-	return parse(path, saved, savedfile.Read)
+	database, err := parse(path, saved, savedfile.Read)
+	database.Path = path
+	return database, err
 }
 
 // parse keeps the first entry of a file that has several.

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cudalint/cudalint/internal/base/finding"
 )
 
 // Excluding returns the first pattern that excludes a path, or nil. A build folder's name does not exclude what git tracks.
@@ -64,4 +67,21 @@ func trackedFiles(top string) ([]string, error) {
 		return nil, errors.New(string(first))
 	}
 	return slices.Sorted(strings.SplitSeq(string(listing), "\x00")), err
+}
+
+const looksBuilt = "its name is a build folder's, so sources in it are read only if git tracks them, or with --no-default-excludes"
+
+// noteUntracked tells of a folder that is pruned for its name alone, although it looks as if people write sources in it.
+func (t *Tree) noteUntracked(dir string, rules ignoreRules) {
+	entries, _ := os.ReadDir(dir) // what cannot be listed shows no source
+	rules = rules.with(dir, filepath.Join(dir, gitignoreName))
+	configured := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "CMakeCache.txt" || e.Name() == "build.ninja" })
+	unread := func(e fs.DirEntry) bool {
+		path := filepath.Join(dir, e.Name())
+		return IsSource(path) && !rules.ignores(path, false) && !t.tracks(path)
+	}
+	guessed := slices.ContainsFunc(t.prune, func(p Pattern) bool { return p.generated && p.matches(filepath.Base(dir), true) })
+	if guessed && !configured && slices.ContainsFunc(entries, unread) {
+		t.guesses = append(t.guesses, finding.Skip{Path: dir, Reason: looksBuilt})
+	}
 }

@@ -23,6 +23,7 @@ type Tree struct {
 	links   []link
 	roots   []string
 	skips   []finding.Skip
+	guesses []finding.Skip // the folders that were taken for a build's, but may not be
 	prune   Patterns
 }
 
@@ -102,8 +103,12 @@ func (t *Tree) walk(dir string, rules ignoreRules, read scope) {
 			continue
 		}
 		path, inner := filepath.Join(dir, name), read
-		if rules.ignores(path, entry.IsDir()) || entry.IsDir() && t.prunes(path) {
+		switch {
+		case rules.ignores(path, entry.IsDir()):
 			inner = onlyTracked
+		case read == notIgnored && entry.IsDir() && t.prunes(path):
+			inner = onlyTracked
+			t.noteUntracked(path, rules)
 		}
 		if inner == onlyTracked && !t.tracks(path) {
 			continue
@@ -155,10 +160,11 @@ func (t *Tree) skip(path string, err error, fault bool) {
 
 // Contents is the part of a tree that one folder leads to.
 type Contents struct {
-	Files  []string       // sorted
-	Unread []string       // GPU code of other kinds
-	Roots  []string       // the folders that mark a project of their own, outer ones first
-	Skips  []finding.Skip // what could not be read
+	Files   []string       // sorted
+	Unread  []string       // GPU code of other kinds
+	Roots   []string       // the folders that mark a project of their own, outer ones first
+	Skips   []finding.Skip // what could not be read
+	Guesses []finding.Skip // the folders that were taken for a build's, but may not be
 }
 
 // Under returns what is under a walked folder, or linked from there by a link that is not excluded.
@@ -183,9 +189,10 @@ func (t *Tree) Under(dir string, excluded Patterns) Contents {
 		}
 	}
 	return Contents{
-		Files:  slices.DeleteFunc(t.Files(), func(path string) bool { return !reached(path) }),
-		Unread: slices.DeleteFunc(slices.Sorted(maps.Keys(t.unread)), func(path string) bool { return !reached(path) }),
-		Roots:  slices.DeleteFunc(slices.Clone(t.roots), func(path string) bool { return !reached(path) }),
-		Skips:  slices.DeleteFunc(slices.Clone(t.skips), func(s finding.Skip) bool { return !reached(s.Path) && !Under(s.Path, dir) }),
+		Files:   slices.DeleteFunc(t.Files(), func(path string) bool { return !reached(path) }),
+		Unread:  slices.DeleteFunc(slices.Sorted(maps.Keys(t.unread)), func(path string) bool { return !reached(path) }),
+		Roots:   slices.DeleteFunc(slices.Clone(t.roots), func(path string) bool { return !reached(path) }),
+		Guesses: slices.DeleteFunc(slices.Clone(t.guesses), func(s finding.Skip) bool { return s.Path == dir || !reached(s.Path) }),
+		Skips:   slices.DeleteFunc(slices.Clone(t.skips), func(s finding.Skip) bool { return !reached(s.Path) && !Under(s.Path, dir) }),
 	}
 }

@@ -121,7 +121,7 @@ func TestTrackedSourcesAreLintedWhereverTheyLie(t *testing.T) {
 	t.Setenv("GIT_INDEX_FILE", filepath.Join(dir, "of-another-checkout"))
 	whole := run(t, Options{Dir: dir})
 	expect(t, whole, "c.gen.cu:1:error reduce/deep/b.cu:1:error src/build/a.cu:1:error")
-	if whole.Summary.Excluded != 2 || whole.Skips != nil {
+	if whole.Summary.Excluded != 2 || len(whole.Skips) != 1 || whole.Skips[0].Path != filepath.Join(dir, "src", "build") {
 		t.Errorf("got %+v and %+v", whole.Summary, whole.Skips)
 	}
 	expect(t, run(t, Options{Dir: dir, Paths: []string{"src/build/a.cu", "src/build/made.cu"}}), "src/build/a.cu:1:error")
@@ -129,7 +129,17 @@ func TestTrackedSourcesAreLintedWhereverTheyLie(t *testing.T) {
 
 	t.Setenv("PATH", dir)
 	testtool.Files{"plain.cu": ""}.Write(t, dir)
-	if skips := run(t, Options{Dir: dir}).Skips; len(skips) != 1 || !strings.Contains(skips[0].Reason, "git cannot list them") {
+	if skips := run(t, Options{Dir: dir}).Skips; len(skips) == 0 || !strings.Contains(skips[0].Reason, "git cannot list them") {
 		t.Errorf("without git: %+v", skips)
+	}
+}
+
+func TestSourcesInAFolderNamedBuildAreNotPassedOverSilently(t *testing.T) {
+	dir := testtool.Project(t, testtool.Files{
+		".cudalint.toml": "exclude = ['old/build']", ".gitignore": "/out/build", "a.cu": "", "src/build/b.cu": "",
+		"old/build/c.cu": "", "out/build/d.cu": "", "vendor/build/e.cu": "", "build/CMakeCache.txt": "", "build/config.h": "", "docs/build/index.html": "",
+	})
+	if skips := run(t, Options{Dir: dir}).Report().Skips; len(skips) != 1 || skips[0].Path != "src/build" {
+		t.Errorf("got %+v", skips)
 	}
 }

@@ -69,7 +69,7 @@ func (r *resolver) database(d *draft, files []string) (compdb.Database, string, 
 	r.skips = append(r.skips, database.Skips...)
 	describes := func(file string) bool { _, ok := database.Units[file]; return ok }
 	if slices.ContainsFunc(files, describes) {
-		return database, path, err
+		return database, database.Path, err
 	}
 	if len(database.Units) > 0 {
 		r.skips = append(r.skips, finding.Skip{Path: path, Reason: "the compilation database names no file of this project; was it written in another folder?"})

@@ -184,6 +184,13 @@ func (r *resolver) addFolder(d *draft, dir string) error {
 			r.unread[path] = true
 		}
 	}
+	for _, skip := range contents.Guesses {
+		// Only the default that is in doubt may exclude the folder, and not the user's own pattern or a folder above.
+		byDefault := slices.Contains(d.settings.Prune, *cmp.Or(d.settings.Exclude.Covering(skip.Path, true), &discover.Pattern{}))
+		if byDefault && !isExcluded(filepath.Dir(skip.Path)) && !inNested(skip.Path) {
+			r.skips = append(r.skips, skip)
+		}
+	}
 	for _, skip := range contents.Skips {
 		if !isExcluded(skip.Path) && !inNested(skip.Path) {
 			r.skips = append(r.skips, skip)

@@ -77,6 +77,9 @@ func (run *lintRun) lint(paths []string) error {
 		return err
 	}
 	if run.writeBaseline != "" {
+		if discover.IsCode(run.writeBaseline) {
+			return fmt.Errorf("%s: this is a source file's name; --write-baseline needs the name of a file to write", run.writeBaseline)
+		}
 		old, err := baseline.LoadToRewrite(run.writeBaseline)
 		if err != nil {
 			return err

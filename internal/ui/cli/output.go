@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +19,7 @@ import (
 func (c *Command) checkOutput(file string, inputs ...string) error {
 	path := discover.Resolve(discover.Absolute(c.Dir, file))
 	info, _ := os.Stat(path)
-	if file == "" || file == "-" || info == nil || !info.Mode().IsRegular() || info.Size() == 0 {
+	if file == "" || file == "-" || info == nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	isNamed := slices.ContainsFunc(inputs, func(input string) bool {
@@ -61,6 +60,14 @@ func settingsIn(path string) string {
 
 // emit writes a command's output to the named file, or for "" and "-" to standard output.
 func (c *Command) emit(file string, output []byte) error {
+	if err := c.checkOutput(file); err != nil {
+		return err
+	}
+	return c.write(file, output)
+}
+
+// write is emit for a file that may be replaced, whatever it is.
+func (c *Command) write(file string, output []byte) error {
 	if file == "" || file == "-" {
 		return writeStream(c.Stdout, "standard output", output)
 	}
@@ -77,12 +84,6 @@ func (c *Command) emit(file string, output []byte) error {
 	}
 	if !info.Mode().IsRegular() {
 		return savedfile.Describe(file, os.WriteFile(path, output, 0o666))
-	}
-	// Where the contents stay the same, as when calibrate is run again, nothing can be lost.
-	if old, _ := savedfile.Read(path); !bytes.Equal(old, output) {
-		if err := c.checkOutput(file); err != nil {
-			return err
-		}
 	}
 	return savedfile.Replace(path, output)
 }
