@@ -80,7 +80,8 @@ func (p *proposer) pointsIn(frame *graph.Frame, later *graph.Op, earlier int32, 
 	for s := statement; s.Parent != nil && (s == statement || !s.Holds(earlier)); s = s.Parent {
 		// The other arms of an if constexpr were not analysed, and most likely need the wait too.
 		perType := s.StartsWith("if", "constexpr")
-		if (s.Kind == rewrite.Loop && !inLoops || perType) && !s.Holds(earlier) {
+		// Under a pragma, other threads or another device may run it, with variables of their own.
+		if (s.Kind == rewrite.Loop && !inLoops || perType || s.Annotated()) && !s.Holds(earlier) {
 			points = nil
 		}
 		if (s.Kind != rewrite.Block || s.InBlock()) && s.Before("") != nil {

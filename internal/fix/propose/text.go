@@ -11,6 +11,7 @@ import (
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 	"github.com/cudalint/cudalint/internal/fix/rewrite"
 )
 
@@ -42,7 +43,8 @@ func (p *proposer) function(code *ir.Function) *function {
 		return f
 	}
 	f, file := &function{code: code, decl: p.texts.Project.Holder(p.unit, code)}, p.texts.open(code.File)
-	if f.decl.Decl != nil && seesRuntime(file, code.End) {
+	// The device has no such calls as a fix writes.
+	if f.decl.Decl != nil && !f.decl.Has(skeleton.Device) && seesRuntime(file, code.End) {
 		f.body = file.Body(f.decl.Body, code.Body.Start)
 	}
 	if f.body != nil {

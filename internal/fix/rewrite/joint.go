@@ -137,6 +137,12 @@ func (s *Statement) standsAlone() bool {
 	return found && joint == s.start && s.InBlock() && !s.file.hasDirective(s.start, s.end)
 }
 
+// Annotated reports whether a pragma applies to a statement, in any build.
+func (s *Statement) Annotated() bool {
+	isPragma := func(d token.Directive) bool { return roleOf(d) == leads }
+	return s.written && (slices.ContainsFunc(s.file.directivesIn(s.floor, s.start), isPragma) || s.start < s.expanded[0].Start)
+}
+
 // Varies reports whether a stretch of text may be other code in another build.
 func (f *File) Varies(start, end int32) bool {
 	return slices.ContainsFunc(f.directivesIn(start, end), func(d token.Directive) bool { return roleOf(d) >= opensGroup })
