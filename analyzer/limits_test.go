@@ -118,7 +118,7 @@ func TestHostileText(t *testing.T) {
 		"circular types":          {"using A = B; using B = A; struct C : C { C c; }; const int k = k + 1;\n" + inFunction("A x; C c; c.f(); cudaMemset(p, 0, k + sizeof(C));"), noLimit},
 		"doubling fields":         {"struct S0 { S0() { cudaFree(0); } };\n" + numbered("struct S@ { S$ a, b; };\n", 40) + inFunction("S40 s;"), perhapsSteps},
 		"doubling plain fields":   {"struct S0 { cudaStream_t s; };\n" + numbered("struct S@ { S$ a, b; };\n", 40) + inFunction("S40 s{}; S40 t = s; g(t);"), noLimit},
-		"deep sums in deep calls": {"int f0(int a) { return cudaFree(0); }\n#define SUM " + strings.Repeat("+ a ", 9000) + "\n" + numbered("int f@(int a) { return f$(a) SUM; }\n", 8), "nested expressions"},
+		"deep sums in deep calls": {"int f0(int a) { return cudaFree(0); }\n#define SUM " + strings.Repeat("+ a ", 9000) + "\n" + numbered("int f@(int a) { return f$(a) SUM; }\n", 8), "nested calls"},
 		"doubling bases":          {"struct S0 {};\n" + numbered("struct L$ : S$ {}; struct S@ : S$, L$ {};\n", 40) + inFunction("S40 s; s.f(p);"), perhapsSteps},
 		"groups":                  {nested("#ifdef A\na;\n", "", "#endif\n"), noLimit},
 		"condition":               {"#if " + nested("(", "1", ")") + "\n#endif\n#if " + many("a(+") + "\n#endif", noLimit},
@@ -133,7 +133,7 @@ func TestHostileText(t *testing.T) {
 		"mutual recursion":        {"void g(int *p);\nvoid f(int *p) { cudaMemset(p, 0, 4); g(p); g(p); }\nvoid g(int *p) { f(p); f(p); }", noLimit},
 		"recursive lambda":        {inFunction("std::function<void()> f = [&] { cudaFree(p); f(); f(); }; f();"), noLimit},
 		"recursive template":      {"template <int N> void f() { cudaFree(0); f<N + 1>(); f<N + 2>(); }\n" + inFunction("f<0>();"), noLimit},
-		"doubling call tree":      {"void f0(int *p) { cudaMemset(p, 0, 4); }\n" + numbered("void f@(int *p) { f$(p); f$(p); }\n", 40), steps},
+		"doubling call tree":      {"void f0(int *p) { cudaMemset(p, 0, 4); }\n" + numbered("void f@(int *p) { f$(p); f$(p); }\n", 40), noLimit},
 		"deep chain of callers":   {"void f0(int *p) { cudaMemset(p, 0, 4); }\n" + numbered("void f@(int *p) { f$(p); }\n", 2*limit.CallDepth), "nested calls"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -66,6 +67,7 @@ func Check(g *graph.Graph, model overlap.Model) *Outcome {
 			r.check(&Pass{Graph: g, rule: r, model: model, outcome: outcome, facts: known})
 		}
 	}
+	outcome.Reports = slices.DeleteFunc(outcome.Reports, needsWholeTrace)
 	for _, r := range outcome.Reports {
 		if general, ok := supersedes[r.Rule]; ok {
 			outcome.Vetoes[Key{general, userSite(r.Ops[0])}] = true
@@ -122,4 +124,10 @@ func (p *Pass) report(op, other *graph.Op, f finding.Finding) *Report {
 func (p *Pass) veto(op *graph.Op) {
 	site, _ := op.UserSite()
 	p.outcome.Vetoes[Key{p.rule.ID, site}] = true
+}
+
+// needsWholeTrace reports whether a finding is advice on a function of which the graph has only a part. That function's own run judges it.
+func needsWholeTrace(r Report) bool {
+	advice := r.Level == finding.Note || ByID(r.Rule).Group == Overlap
+	return slices.ContainsFunc(r.Ops, func(op *graph.Op) bool { return (advice || op.Assumed) && op.IsAbridged() })
 }

@@ -46,7 +46,7 @@ func NewSpace() *Space {
 }
 
 // mostKept is the number of nodes up to which Reset keeps a space's memory.
-const mostKept = 1 << 18
+const mostKept = 1 << 14
 
 // Reset forgets every condition.
 func (s *Space) Reset() {
@@ -229,3 +229,18 @@ func (s *Space) meet(a, b Cond) bool {
 
 // Implies reports whether b holds whenever a does.
 func (s *Space) Implies(a, b Cond) bool { return !s.Compatible(a, b.Not()) }
+
+// Cases returns the newest atom of a condition that is not constant, and what the condition is where that holds and where not.
+func (s *Space) Cases(c Cond) (atom, yes, no Cond) {
+	number := s.nodes[c>>1].atom
+	no, yes = s.split(c, number)
+	return s.node(number, False, True), yes, no
+}
+
+// Nodes calls visit for the nodes of a condition, and goes below those for which it returns true.
+func (s *Space) Nodes(c Cond, visit func(Cond) bool) {
+	if c &^= 1; c != True && visit(c) {
+		s.Nodes(s.nodes[c>>1].no, visit)
+		s.Nodes(s.nodes[c>>1].yes, visit)
+	}
+}

@@ -3,13 +3,17 @@
 package flow
 
 import (
+	"maps"
+	"os"
 	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/model"
+	"github.com/cudalint/cudalint/internal/analysis/summary"
 	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
@@ -17,14 +21,23 @@ import (
 
 // Analysis is what the runs over one project share. It is safe for concurrent use.
 type Analysis struct {
-	wrappers *model.Wrappers
-	resolved sema.Project
-	shapes   sync.Map // *index.Decl to *shape: what a field or global is ever assigned
-	facts    sync.Map // index.Found to func() map[index.Place]*shape
+	wrappers  *model.Wrappers
+	resolved  sema.Project
+	inlines   int // the cost up to which a function is inlined
+	summaries store
+	globals   parallel.Memo[index.Found, []name.ID]
+	shapes    sync.Map // *index.Decl to *shape: what a field or global is ever assigned
+	facts     sync.Map // index.Found to func() map[index.Place]*shape
 }
 
 // New returns an analysis in which models take the place of the functions that they name.
-func New(models []cudaapi.Call) *Analysis { return &Analysis{wrappers: model.NewWrappers(models)} }
+func New(models []cudaapi.Call) *Analysis {
+	a := &Analysis{inlines: mostInlinedSteps, wrappers: model.NewWrappers(models)}
+	if os.Getenv(AlwaysSummarize) != "" {
+		a.inlines = 0
+	}
+	return a
+}
 
 // ModeledNames returns the last names of the models.
 func (a *Analysis) ModeledNames() name.Set { return a.wrappers.LastNames() }
@@ -50,29 +63,76 @@ func (r *Result) Recycle() {
 // run is one root's machine, with the choice of how each call is handled.
 type run struct {
 	*model.Runtime
-	analysis       *Analysis
-	confinedTo     *index.Unit
-	inLargeProject bool
+	analysis *Analysis
+	chain    *chain
+	maker    *summary.Maker // set if the run is for a summary
+	planned  []planned
 }
 
-func (a *Analysis) newRun(mode interp.Mode) *run {
-	m := &run{analysis: a}
+func (a *Analysis) newRun(mode interp.Mode, c *chain) *run {
+	m := &run{analysis: a, chain: c}
 	m.Runtime = model.New(a.resolved.NewResolver(), mode, a.wrappers, m)
 	return m
 }
 
 // Run analyses a function as a root: its parameters, and all that was stored before, are unknown.
 func (a *Analysis) Run(root index.Found, mode interp.Mode) *Result {
-	m := a.newRun(mode)
+	m := a.newRun(mode, &chain{})
 	m.Program = root.Name.String() == "main" && len(root.Scope) == 0
-	m.inLargeProject = root.Unit.InLargeProject()
-	if root.StaysInUnit() {
-		m.confinedTo = root.Unit
-	}
 	finished := m.RunRoot(m.Resolver.General(root))
+	m.includeSummarized()
 	result := &Result{Steps: m.Effort(), Trace: m.Trace, memory: m.Heap}
 	if m.Root != nil {
 		result.Graph = graph.Build(m.Root, m.Program && finished, m.Ops, m.Conds)
 	}
 	return result
 }
+
+// includeSummarized adds what was visited, skipped and given up within the summaries that the run applied.
+// That leaves out abridged functions, which get runs of their own.
+func (m *run) includeSummarized() {
+	seen := map[*interp.Calls]bool{}
+	for _, visit := range m.Visits {
+		if visit.Abridged {
+			continue
+		}
+		visit.Inside.Walk(seen, true, func(calls *interp.Calls) {
+			for _, inner := range calls.Visits {
+				inner.First, inner.End = len(m.Ops), len(m.Ops)
+				m.Visits = append(m.Visits, inner)
+			}
+			m.Skips = append(m.Skips, calls.Skips...)
+			maps.Copy(m.GivenUp, calls.GivenUp)
+		})
+	}
+}
+
+// CalledBetween returns the functions that may have been called after one operation and before another.
+func (r *Result) CalledBetween(first, last *graph.Op) []*index.Decl {
+	var called []*index.Decl
+	listed, seen := map[*index.Decl]bool{}, map[*interp.Calls]bool{}
+	add := func(d *index.Decl) {
+		if !listed[d] {
+			listed[d], called = true, append(called, d)
+		}
+	}
+	for _, visit := range r.Visits {
+		if visit.First > last.Index {
+			break
+		}
+		if visit.First > first.Index {
+			add(visit.Decl)
+		}
+		if visit.End > first.Index {
+			visit.Inside.Walk(seen, false, func(calls *interp.Calls) {
+				for _, inner := range calls.Visits {
+					add(inner.Decl)
+				}
+			})
+		}
+	}
+	return called
+}
+
+// AlwaysSummarize names the environment variable that puts a summary at every call that can take one, to test them.
+const AlwaysSummarize = "CUDALINT_ALWAYS_SUMMARIZE"

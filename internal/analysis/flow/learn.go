@@ -39,7 +39,7 @@ func (a *Analysis) learn(setter index.Found) map[index.Place]*heap.Shape {
 	entry, ok := a.facts.Load(setter)
 	if !ok {
 		entry, _ = a.facts.LoadOrStore(setter, sync.OnceValue(func() map[index.Place]*heap.Shape {
-			m := a.newRun(interp.Mode{})
+			m := a.newRun(interp.Mode{}, &chain{})
 			defer m.Recycle()
 			m.Learning = true
 			finished := m.RunRoot(m.Resolver.General(setter))

@@ -15,9 +15,6 @@ type Conflict struct {
 	Accident       *Op // the pageable download that orders them after all, if one does
 }
 
-// maxUsesKept bounds the earlier uses of one buffer that a later one is compared with.
-const maxUsesKept = 48
-
 // Conflicts returns, for each access, its nearest conflicts with earlier work, in the order of the later operations.
 func (g *Graph) Conflicts() []Conflict {
 	if g.searched {
@@ -34,6 +31,7 @@ func (g *Graph) Conflicts() []Conflict {
 				delete(pending, root)
 				continue
 			}
+			pending[root] = slices.DeleteFunc(pending[root], func(old Use) bool { return g.retired(old.Op, op) })
 			g.compare(pending[root], use)
 		}
 		for i := range op.Accesses {
@@ -61,9 +59,6 @@ func (g *Graph) keep(uses []Use, use Use) []Use {
 			old.Shape == use.Shape && old.LateStart == use.LateStart && old.Start.Equal(use.Start) && old.Size.Known == use.Size.Known &&
 			old.Size.Term.Equal(use.Size.Term) && old.Op.Site == use.Op.Site && g.Conds.Implies(old.Op.When, use.Op.When)
 	})
-	if len(uses) >= maxUsesKept {
-		uses = slices.Delete(uses, 0, 1)
-	}
 	return append(uses, use)
 }
 
@@ -106,4 +101,17 @@ func (r Range) isOneValue() bool {
 	const largest = 16
 	size, known := r.Size.Value()
 	return known && size <= largest
+}
+
+// retired reports whether the host is shown to have waited for work, on every path that queues it, before a later operation.
+// Nothing from there on can race with it.
+func (g *Graph) retired(work, later *Op) bool {
+	covered := g.lanes[work.lane].covered
+	if int(work.sequence) > len(covered) {
+		return false
+	}
+	wait := covered[work.sequence-1]
+	return wait.Index < later.Index && !wait.Query && g.Conds.Implies(work.When, wait.When) && slices.ContainsFunc(wait.Waits, func(e Edge) bool {
+		return e.From.lane == work.lane && e.From.sequence >= work.sequence && (e.Why == ExplicitWait || e.Why == BlockingCall)
+	})
 }

@@ -14,11 +14,13 @@ type Frame struct {
 	CallSite  source.Span // in the parent; a destructor's is the end of the scope
 	Call      *ir.Call    // nil for the root and for implicit calls
 	Thin      bool        // the function only forwards to one call
-	Given     []*Stream   // the streams that its parameters carry
-	GivenZero bool        // it has a stream parameter, and was passed the default stream
-	Torch     bool        // it takes PyTorch tensors, so the current stream is the one to use
-	HIP       bool        // it calls HIP, or takes one of its streams
-	First     int         // its operations are Graph.Ops[First:End]
+	Lambda    bool
+	Abridged  bool      // of its operations, only those that its caller can meet are here
+	Given     []*Stream // the streams that its parameters carry
+	GivenZero bool      // it has a stream parameter, and was passed the default stream
+	Torch     bool      // it takes PyTorch tensors, so the current stream is the one to use
+	HIP       bool      // it calls HIP, or takes one of its streams
+	First     int       // its operations are Graph.Ops[First:End]
 	End       int
 }
 
@@ -78,4 +80,13 @@ func (op *Op) TurnOf(loop *Loop) *Turn {
 		turn = turn.Loop.Outer
 	}
 	return turn
+}
+
+// IsAbridged reports whether the operation is one of those that stand for a longer trace.
+func (op *Op) IsAbridged() bool {
+	f := op.Frame
+	for f != nil && !f.Abridged {
+		f = f.Parent
+	}
+	return f != nil
 }

@@ -52,7 +52,7 @@ func (h *Heap) AsAddress(v Value, elem *sema.Type) (Pointer, bool) {
 		if h.Symbols[s].Object == nil {
 			b := h.NewRegion(0, EntryState)
 			info := h.Symbols[s]
-			b.onDevice = info.Variation != Uniform
+			b.onDevice, b.pointee = info.Variation != Uniform, true
 			if b.Holder, b.address, info.Object = info.Origin, s, b; info.Opaque || !lone {
 				b.Contents = OpaqueState
 			}

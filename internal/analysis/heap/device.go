@@ -11,8 +11,7 @@ import (
 
 const (
 	MostAccesses    = 64
-	MostKernelSteps = 3000   // for one launch
-	AllKernelSteps  = 40_000 // for one root; later launches are judged by their signatures
+	MostKernelSteps = 3000 // for one launch
 )
 
 // DeviceRun collects the memory that device code, or a host callback, uses.

@@ -22,13 +22,16 @@ type Heap struct {
 	Guard cond.Cond // the condition under which the current code runs
 	Alive cond.Cond // the paths that have not ended in an exit or a throw
 
-	Device    *DeviceRun      // set while device code or a callback runs
-	Learning  bool            // the run only learns what fields and globals are assigned
-	Blocks    int             // counts the blocks, streams and events that have been made
-	Steps     int             // counts the work done
-	Inherited []*graph.Stream // those of a known kind that were made before the run
-	existence map[Value]cond.Cond
-	observer  StoreObserver
+	Device      *DeviceRun // set while device code or a callback runs
+	Learning    bool       // the run only learns what fields and globals are assigned
+	Summarizing bool       // the run's entry state stands for that of every caller
+	Questions   []Question
+	Blocks      int             // counts the blocks, streams and events that have been made
+	Steps       int             // counts the work done
+	Inherited   []*graph.Stream // those of a known kind that were made before the run
+	existence   map[Value]cond.Cond
+	observer    StoreObserver
+	blockOf     map[*graph.Buffer]*Block
 }
 
 // StoreObserver is what a heap needs from the code that runs on it.
@@ -47,7 +50,7 @@ func New(observer StoreObserver) *Heap {
 	return &Heap{
 		scratch: s, observer: observer, existence: map[Value]cond.Cond{},
 		symbolTable: symbolTable{infos: &s.symbolSlab, Symbols: []*SymbolInfo{{}}, derived: map[derivation]linear.Symbol{}, lengths: map[*sema.Constant]linear.Term{}},
-		logic:       logic{thresholds: map[linear.Key][]threshold{}, bounds: map[linear.Key][]bound{}},
+		logic:       logic{thresholds: map[linear.Key][]threshold{}, bounds: map[linear.Key][]bound{}, meanings: map[cond.Cond]linear.Term{}},
 	}
 }
 
@@ -71,7 +74,7 @@ func (h *Heap) Recycle() {
 
 const (
 	chunkLength = 128
-	keptChunks  = 256 // so that one huge root does not hold its memory for good
+	keptChunks  = 16 // so that one huge root does not hold its memory for good
 )
 
 // slab hands out zeroed values, many to an allocation.

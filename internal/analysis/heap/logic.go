@@ -25,6 +25,7 @@ type bound struct {
 type logic struct {
 	thresholds map[linear.Key][]threshold // by the term without its constant, sorted
 	bounds     map[linear.Key][]bound
+	meanings   map[cond.Cond]linear.Term // of the atoms of thresholds, while summarizing
 }
 
 // NotPositive returns the condition t <= 0. Conditions on one term imply each other as they should.
@@ -45,6 +46,9 @@ func (h *Heap) NotPositive(t linear.Term) cond.Cond {
 		return known[i].holds
 	}
 	holds := h.Conds.Atom()
+	if h.Summarizing && h.Device == nil {
+		h.meanings[holds] = t
+	}
 	if i < len(known) && h.Conds.Weight(known[i].holds) < MostAdded/2 {
 		holds = h.Conds.And(holds, known[i].holds)
 	}

@@ -39,25 +39,30 @@ type Block struct {
 	Decl         *index.Decl // the field or global that it is
 	DeclaredType *sema.Type
 
-	MayHoldHandle bool // its type is no plain number, so what it is ever assigned is worth learning
-	visiting      bool
-	Escaped       bool // code that was not followed may have stored in it
+	MayHoldHandle                 bool // its type is no plain number, so what it is ever assigned is worth learning
+	visiting                      bool
+	Escaped                       bool // code that was not followed may have stored in it
+	Forgotten                     bool // the same for its numbers alone
+	Asked                         Topic
+	LeadsToHandles, LeadsToShared bool // a caller has shown that it leads to a stream or event, or to memory that queued work uses
 
-	Children []*Block // its elements and fields, in the order of first use
-	Elements map[linear.Key]*Block
-	Fields   map[name.ID]*Block
-	Owner    *Block      // the region that holds this element or field
-	at       linear.Term // the offset of the element in owner
-	Index    string      // how that offset is written
-	IsField  bool
-	IsArray  bool
-	Called   bool       // it is the flag of a call_once that has run
-	Carried  bool       // it is the stream of a RAFT handle
-	Holder   *Block     // the first cell that held a pointer to the region, which names it
-	Class    *sema.Type // the object's dynamic type
+	Children    []*Block // its elements and fields, in the order of first use
+	Elements    map[linear.Key]*Block
+	Fields      map[name.ID]*Block
+	Owner       *Block      // the region that holds this element or field
+	at          linear.Term // the offset of the element in owner
+	elementType *sema.Type
+	Index       string // how that offset is written
+	IsField     bool
+	IsArray     bool
+	Called      bool       // it is the flag of a call_once that has run
+	Carried     bool       // it is the stream of a RAFT handle
+	Holder      *Block     // the first cell that held a pointer to the region, which names it
+	Class       *sema.Type // the object's dynamic type
 
 	Scope       *graph.Frame // the activation whose variable it is
 	Variable    bool
+	Constant    bool // a global that keeps its first value
 	Static      bool // a static local, which lambdas use without capturing it
 	ByReference bool // it is the root's reference parameter, which lives wherever the caller's object does
 	Temporary   bool
@@ -67,15 +72,19 @@ type Block struct {
 	Copied      bool // another object was made from it, which may share what it owns
 	Released    bool // its destructor does not run, since it was moved or returned
 
-	Memory      graph.Memory
-	Ordered     bool // it was allocated in stream order
-	Size        graph.Size
-	Made        source.Span
-	Registered  []Registration
-	address     linear.Symbol
-	Buffer      *graph.Buffer
-	Exposed     bool // queued work has used it, so that host accesses matter
-	PartExposed bool // the same for one of its fields
+	Memory       graph.Memory
+	Ordered      bool // it was allocated in stream order
+	Size         graph.Size
+	Made         source.Span
+	Registered   []Registration
+	address      linear.Symbol
+	pointee      bool // its address was a symbol before it was a region
+	Buffer       *graph.Buffer
+	Exposed      bool // queued work has used it, so that host accesses matter
+	PartExposed  bool // the same for one of its fields
+	Downloads    bool // some of it is the target of an asynchronous download
+	InUseAtEntry bool // a caller has shown that queued work may still be using it
+	HoldsExposed bool // likewise, whatever the kind of memory
 }
 
 type Registration struct {
@@ -96,6 +105,7 @@ func (h *Heap) NewRegion(label name.ID, from Origin) *Block {
 func (h *Heap) newChild(of *Block) *Block {
 	child := h.NewRegion(0, of.Origin)
 	child.Born, child.Contents, child.Zeroed, child.Clock = of.Born, of.Contents, of.Zeroed, of.Clock
+	child.Forgotten = of.Forgotten
 	of.Children = append(of.Children, child)
 	return child
 }
@@ -138,10 +148,14 @@ func (h *Heap) Node(p Place) *Block {
 		sibling := h.ShapeOfCell(region, 0)
 		cell = h.newChild(region)
 		cell.Owner, cell.at, cell.Index, cell.Shape = region, offset, UnknownIndex, region.Shape
+		cell.elementType = p.Type
 		if known {
 			cell.Index = fmt.Sprintf("[%d]", n)
 		} else {
 			cell.Zeroed = false
+			if region.Written {
+				h.AskValue(Integer{Term: index}, AskNumber)
+			}
 		}
 		if region.Written && sibling != nil || !known && region.Contents == FreshState {
 			// It may be one of the elements that were stored under another index, or by a turn that was not followed.
@@ -205,6 +219,7 @@ func (h *Heap) initial(cell *Block, p Place) Value {
 		return h.resembling(s, cell, cell.Contents == OpaqueState)
 	}
 	info := SymbolInfo{Origin: cell, Opaque: cell.Contents != EntryState, clock: cell.Clock}
+	info.AtEntry, info.Stale = cell.Origin == EntryState && !info.Opaque, cell.Forgotten
 	if h.Varies(p.Offset) || h.Varies(cell.at) {
 		info.Variation = Wild
 	}
@@ -268,6 +283,7 @@ func (h *Heap) Forget(b *Block, all bool) {
 	if b.Val != nil && (all || h.IsPlainNumber(b.Val)) {
 		b.Val = nil
 	}
+	b.Forgotten = true
 	b.Copied = b.Copied || b.CopyOf != nil // it still shares what it was copied with
 	if b.Zeroed, b.Clock, b.CopyOf = false, nil, nil; all || b.Contents == FreshState {
 		b.Contents = OpaqueState

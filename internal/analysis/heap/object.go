@@ -68,3 +68,9 @@ var (
 	AllocateName                   = name.Of("allocate")
 	TupleFields                    = []name.ID{name.Of("first"), name.Of("second"), name.Of("$2"), name.Of("$3"), name.Of("$4"), name.Of("$5")}
 )
+
+// CanRace reports whether a host access to a region could race with the queued work that has used it.
+func (b *Block) CanRace() bool {
+	root := b.Root()
+	return root.HoldsExposed && (root.Memory == graph.Pinned || root.Memory == graph.Managed || root.Downloads || len(root.Registered)+len(b.Registered) > 0)
+}

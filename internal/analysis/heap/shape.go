@@ -135,7 +135,7 @@ func (h *Heap) resembling(s *Shape, cell *Block, opaque bool) Value {
 
 // KnownShape returns the shape of an unwritten cell. For a field or global, that is what it is ever assigned.
 func (h *Heap) KnownShape(cell *Block) *Shape {
-	if cell.Shape != nil || h.Learning || h.Device != nil || cell.Contents == FreshState {
+	if cell.Shape != nil || h.Learning || h.Summarizing || h.Device != nil || cell.Contents == FreshState {
 		return cell.Shape
 	}
 	return h.observer.AssignedShape(cell)

@@ -33,8 +33,11 @@ type SymbolInfo struct {
 	Sliced    bool      // it is a size that 64 KB bounds
 	clock     *graph.Op // the reading that it derives from
 	Origin    *Block    // where it was first read
-	Literal   bool      // it is the address of a string literal, which no other symbol has the text of
-	Opaque    bool      // code that was not followed made it
+	AtEntry   bool      // it is what Origin held when the root was called
+	Stale     bool      // if that is a number, code that was not followed may have changed it since
+	Asked     Topic
+	Literal   bool // it is the address of a string literal, which no other symbol has the text of
+	Opaque    bool // code that was not followed made it
 	Claim     *Claim
 
 	// What it has been used as.

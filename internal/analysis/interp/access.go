@@ -31,6 +31,9 @@ func (m *Machine) Load(v heap.Value, s Site) heap.Value {
 			}
 			// The device reads data that is not known, unless the host stored a pointer there.
 			if cell := m.ExistingNode(v); cell == nil || cell.Val == nil || m.IsNumeric(cell.Val) && !v.Type.Is(sema.Pointer) {
+				if !v.Type.IsNumber() {
+					m.AskAbout(v.Block, heap.AskContents)
+				}
 				return m.Unknown()
 			}
 		}
@@ -55,6 +58,13 @@ func (m *Machine) Store(p heap.Place, v heap.Value, s Site) {
 
 // Touch notes an access to one element.
 func (m *Machine) Touch(p heap.Place, mode graph.Mode, s Site) {
+	if m.Device == nil {
+		m.AskAbout(p.Block, heap.AskExposed)
+	}
+	if p.Type != nil && p.Type.Volatile {
+		m.Consulted = true
+		m.AskAbout(p.Block, heap.AskMemory)
+	}
 	if len(m.Signals) > 0 && mode == graph.Read && slices.Contains(m.Signals, p.Block.Root()) {
 		m.MayWaitForAll(s, "a callback's signal")
 	}
@@ -82,7 +92,7 @@ func (m *Machine) Use(p heap.Pointer, size graph.Size, mode graph.Mode, s Site, 
 		}
 		return
 	}
-	if !p.Block.IsNearExposed() || s.End == 0 {
+	if m.AskAbout(p.Block, heap.AskExposed); !p.Block.IsNearExposed() || s.End == 0 {
 		return
 	}
 	a := m.AccessTo(p, size, mode)
@@ -105,10 +115,11 @@ func (m *Machine) Expose(p heap.Pointer, size graph.Size, mode graph.Mode) graph
 }
 
 func (m *Machine) MarkExposed(b *heap.Block, mode graph.Mode) {
-	m.exposedAny = m.exposedAny || b.Root().Memory != graph.DeviceMemory && mode != graph.Maybe && (b.Root().Memory != graph.Pageable || mode.Changes() || len(b.Registered) > 0)
+	m.ExposedAny = m.ExposedAny || b.Root().Memory != graph.DeviceMemory && mode != graph.Maybe && (b.Root().Memory != graph.Pageable || mode.Changes() || len(b.Registered) > 0)
 	for whole := b.Owner; whole != nil && whole.Root().Memory != graph.Pageable; whole = whole.Owner {
 		whole.PartExposed = true
 	}
+	b.Root().HoldsExposed = true
 	if b.Exposed = true; mode&^graph.Read != 0 && len(b.Children) < heap.MostCellsCopied {
 		m.Forget(b, false)
 	}

@@ -81,11 +81,14 @@ func (m *Machine) CallValue(target heap.Value, args []heap.Value, s Site) heap.V
 			if t.Type.Is(sema.ContainerKind) {
 				return m.library.ContainerMethod(t, heap.CallName, args, s)
 			}
-			if held := m.Load(t, s); !m.HoldsPlace(held) && !m.IsNumeric(held) {
+			held := m.Load(t, s)
+			if !m.HoldsPlace(held) && !m.IsNumeric(held) {
 				return m.CallValue(held, args, s)
 			}
+			m.AskValue(held, heap.AskCallee)
 			return m.library.UnknownCallable(t.Block.Label, args, s)
 		}
+		m.AskValue(target, heap.AskCallee)
 		return m.library.UnknownCallable(0, args, s)
 	})
 }
@@ -157,7 +160,8 @@ func (m *Machine) CallMember(p heap.Place, method ir.Segment, args []heap.Value,
 	t := p.Type
 	found, owner := m.Resolver.Member(t, method.Name)
 	virtual := slices.ContainsFunc(found, func(d index.Found) bool { return d.Has(skeleton.Virtual) })
-	if dynamic := m.Node(p).Class; dynamic != nil && (virtual || len(found) == 0 || m.Resolver.OverridesVirtual(owner, method.Name)) {
+	dispatched := virtual || len(found) == 0 || m.Resolver.OverridesVirtual(owner, method.Name)
+	if dynamic := m.dynamicType(p, dispatched && !t.Is(sema.ContainerKind)); dynamic != nil && dispatched {
 		if overriding, class := m.Resolver.Member(dynamic, method.Name); len(overriding) > 0 {
 			found, owner = overriding, class
 		} else if t == nil || t.Kind == sema.Unknown {
@@ -168,7 +172,7 @@ func (m *Machine) CallMember(p heap.Place, method ir.Segment, args []heap.Value,
 		switch pure := len(m.methods(found, owner)) == 0; {
 		case len(overriders) == 1 && pure:
 			found, owner = m.Resolver.Member(overriders[0], method.Name)
-		case len(overriders) > 0 && len(overriders) < mostOverriders && pure && !m.thrifty():
+		case len(overriders) > 0 && len(overriders) < mostOverriders && pure:
 			return m.callEachOverride(p, overriders, method, args, s)
 		case len(overriders) > 0:
 			for _, class := range overriders[:min(len(overriders), mostOverriders)] {

@@ -148,6 +148,10 @@ func (m *Machine) declareStatic(v *ir.Var, t *sema.Type) {
 	p.Block.Variable, p.Block.Memory, p.Block.IsArray = true, graph.Pageable, t.Is(sema.Array)
 	p.Block.Static, m.statics[m.staticKey(v)] = true, p
 	m.Frame.bind(v.Name, p)
+	if m.Summarizing {
+		m.noteOutside(p.Block, Outside{static: v, scope: m.Frame.Scope})
+		return // whether it has been made is for a root to know
+	}
 	_, computed := v.Init.(*ir.Call)
 	if v.Storage == ir.Static && (m.Program || computed || t.Is(sema.Pointer) || t.Is(sema.ClassKind) || t.Is(sema.ContainerKind)) {
 		m.Persistent++

@@ -5,7 +5,6 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
-	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
 func (m *Machine) MayWaitForAll(s Site, by string) {
@@ -51,13 +50,9 @@ func (m *Machine) Emit(s Site, op *graph.Op) *graph.Op {
 	if op.Kind != graph.HostAccess && op.Kind != graph.Unknown && (op.Kind != graph.Free || op.Name != "") {
 		m.Effects++
 	}
-	if op.Kind != graph.HostAccess && op.Kind != graph.Clock && (op.Blocking || !op.IsWork() || op.Kind == graph.Copy) {
-		m.orderings++
-	}
 	if op.Choice != graph.Chosen && m.isGivenStreamNull() {
 		op.Choice = graph.Chosen
 	}
-	m.WorkQueued += sema.Flag(op.IsWork())
 	m.Ops = append(m.Ops, op)
 	return op
 }

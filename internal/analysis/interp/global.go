@@ -20,7 +20,7 @@ func (m *Machine) field(object heap.Place, d index.Found, owner *sema.Type) heap
 	cell := m.FieldOf(m.Node(object), m.Resolver.FieldLabel(d, owner))
 	if cell.DeclaredType == nil && d.Variable() != nil {
 		cell.DeclaredType = m.fieldType(d, owner)
-		m.describe(cell, d, cell.DeclaredType)
+		m.Describe(cell, d.Decl, cell.DeclaredType)
 	}
 	t := cell.DeclaredType
 	if t.Is(sema.Reference) {
@@ -54,12 +54,13 @@ func ownedBy(d index.Found, owner *sema.Type) ownedDecl {
 	return ownedDecl{d.Decl, owner.Class}
 }
 
-func (m *Machine) describe(cell *heap.Block, d index.Found, t *sema.Type) {
+// Describe tells a cell which field or global it is.
+func (m *Machine) Describe(cell *heap.Block, d *index.Decl, t *sema.Type) {
 	elem := t
 	for elem.Is(sema.Array) {
 		elem = elem.Elem
 	}
-	cell.Decl, cell.IsArray = d.Decl, t.Is(sema.Array)
+	cell.Decl, cell.IsArray = d, t.Is(sema.Array)
 	cell.MayHoldHandle = elem.Is(sema.Pointer) || elem.Is(sema.Stream) || elem.Is(sema.Event) || isLibraryHandle(elem) ||
 		elem.Is(sema.ContainerKind) && (!elem.Elem.IsNumber() || elem.Container.Kind != sema.Sequence)
 	if t != nil && (!cell.IsArray || t.Length != nil) {
@@ -103,7 +104,8 @@ func (m *Machine) global(found []index.Found, owner *sema.Type) heap.Value {
 		return known
 	}
 	b := m.NewRegion(d.Name, heap.EntryState)
-	b.Variable, b.Memory = true, graph.Pageable
+	b.Variable, b.Constant, b.Memory = true, fixed, graph.Pageable
+	m.noteOutside(b, Outside{found: found, owner: owner})
 	p := heap.Place{Block: b}
 	if m.Globals[key] = p; v == nil {
 		return p
@@ -117,7 +119,7 @@ func (m *Machine) global(found []index.Found, owner *sema.Type) heap.Value {
 	m.Guard, m.Device = cond.True, nil
 	m.within(sema.Scope{At: d, ClassType: owner, Bindings: m.Resolver.BindTemplate(d, owner, nil)}, func() {
 		p.Type = m.sizedType(v)
-		m.describe(b, d, p.Type)
+		m.Describe(b, d.Decl, p.Type)
 		if m.Globals[key] = p; fixed {
 			m.constants[ownedBy(d, owner)] = p
 		}

@@ -13,6 +13,8 @@ import (
 type CallHandler interface {
 	// Enter makes a call whose definition is known.
 	Enter(target Callee, args []heap.Value, s Site) heap.Value
+	// Substitute may put a summary in place of the body of a function whose parameters have just been bound, and says whether it did.
+	Substitute(target Callee) bool
 	// AssignedShape returns what a field or global is ever assigned, or nil.
 	AssignedShape(cell *heap.Block) *heap.Shape
 }

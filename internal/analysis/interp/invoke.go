@@ -16,7 +16,7 @@ import (
 
 // Invoke runs a function's body. The root is given nil for arguments.
 func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
-	code, err := m.codeOf(target.Decl)
+	code, err := m.CodeOf(target.Decl)
 	if err != nil {
 		m.SkipFunction(target.Decl, err)
 		m.MayWaitForAll(s, target.Title())
@@ -26,29 +26,33 @@ func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
 	if target.This != nil {
 		f.this = &heap.Place{Block: target.This.Block, Offset: target.This.Offset, Type: target.ClassType}
 	}
-	late := m.Root != nil && m.Effort() > LavishSteps
-	visit, orderings := len(m.Visits), m.orderings
+	visit := len(m.Visits)
 	if m.Device == nil {
 		m.Visits = append(m.Visits, Visit{Decl: target.Decl, First: len(m.Ops)})
-		m.Entered[target.Decl]++
 	}
 	m.Active[target.Decl]++
 	result := m.activate(f, target.Title(), code, s, func() {
 		m.bindParameters(code, target.Defaults, args, s)
+		if m.Device == nil && m.calls.Substitute(target) {
+			return
+		}
+		defer m.charge(code, m.Effort())
 		if target.Role == skeleton.Constructor && f.this != nil {
 			m.initializeMembers(*f.this, code.Initializers)
 		}
+		m.execAll(code.Body.Stmts)
 	})
-	if m.Active[target.Decl]--; m.Device == nil {
-		m.Visits[visit].End, m.Visits[visit].Followed = len(m.Ops), true
-		m.Visits[visit].Starved = f.Starved && late
-		m.Waitless[target.Decl] = m.orderings == orderings && (m.Entered[target.Decl] == 1 || m.Waitless[target.Decl])
+	m.Active[target.Decl]--
+	if m.Device == nil {
+		m.Visits[visit].End, m.Visits[visit].Followed, m.Visits[visit].Abridged = len(m.Ops), true, f.Graph.Abridged
+		m.Visits[visit].Inside = f.Inside
 	}
 	m.dropFrame(f)
 	return result
 }
 
-func (m *Machine) codeOf(d *index.Decl) (code *ir.Function, err error) {
+// CodeOf returns a function's tree, which stays the same for the rest of the run.
+func (m *Machine) CodeOf(d *index.Decl) (code *ir.Function, err error) {
 	if code = m.Code[d]; code == nil {
 		code, err = d.Code()
 		m.Code[d] = code
@@ -66,18 +70,28 @@ func (m *Machine) InvokeClosure(c *Closure, args []heap.Value, s Site) heap.Valu
 	if m.Frame.Graph.Depth >= limit.CallDepth || c.active > 1 {
 		return m.library.UnknownCall(0, args, s)
 	}
+	if m.Device == nil && m.IsSpent(c.Code) {
+		return m.GiveUp("a lambda", "it has been run too often", c.Waits || c.outer.At.Touches(), append(args, c.Held()...), s)
+	}
 	f := m.frameIn(c.outer.Scope)
-	f.this, f.outer, f.captures = c.this, c.outer, c.captured
+	f.outer, f.captures = c.outer, c.captured
+	if object, ok := c.this.(heap.Place); ok {
+		f.this = &object
+	}
 	c.active++
 	defer func() { c.active-- }()
-	return m.activate(f, c.outer.Graph.Function, c.Code, s, func() { m.bindParameters(c.Code, nil, args, s) })
+	return m.activate(f, c.outer.Graph.Function, c.Code, s, func() {
+		m.bindParameters(c.Code, nil, args, s)
+		defer m.charge(c.Code, m.Effort())
+		m.execAll(c.Code.Body.Stmts)
+	})
 }
 
-// activate runs code in a new frame, after prologue has bound its parameters.
-func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, prologue func()) heap.Value {
+// activate makes a new frame for code, in which run binds the parameters and runs the body.
+func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, run func()) heap.Value {
 	caller, root := m.Frame, m.Root == nil
-	f.caller, f.place, f.Hops = caller, code.Node, caller.Hops+sema.Flag(f.At.File != caller.At.File && len(f.At.Body) > SmallFunction/3)
-	f.Graph = &graph.Frame{Depth: caller.Graph.Depth + 1, Function: title, Code: code, Call: s.Expr, First: len(m.Ops)}
+	f.caller, f.place = caller, code.Node
+	f.Graph = &graph.Frame{Depth: caller.Graph.Depth + 1, Function: title, Code: code, Call: s.Expr, Lambda: f.outer != nil, First: len(m.Ops)}
 	if root {
 		m.Root = f.Graph
 	} else {
@@ -92,14 +106,13 @@ func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, pr
 	m.Frame, m.Depth, f.entry = f, 0, m.Guard
 	f.result = m.resolveType(code.Result)
 	m.scoped(code.Node, func() {
-		prologue()
-		m.execAll(code.Body.Stmts)
+		run()
 		if m.Guard = m.Conds.Or(m.Guard, f.returnedIf); m.ended == ended && m.Queries == queries && m.Guard != cond.False && m.threads == threads || f.entry != entry && m.Guard != cond.False {
 			if m.Guard = entry; m.Queries > queries {
 				m.settleQueries()
 			}
 		}
-		if root {
+		if root && !m.Summarizing {
 			m.Emit(Site{Node: ir.Node{Start: code.End - 1, End: code.End}}, &graph.Op{Kind: graph.Exit})
 		}
 	})
@@ -107,8 +120,12 @@ func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, pr
 	if f.Graph.End = len(m.Ops); f.Graph.End > f.Graph.First {
 		m.Pieces[f.Graph] = f.At.Piece
 	}
-	f.Graph.Thin = !root && m.isThin(f)
+	f.Graph.Thin = !root && !f.Graph.Lambda && m.IsThin(f.Graph, m.Turn)
 	result := m.Narrow(f.returned, m.Guard)
+	if root {
+		m.outcome = Outcome{Result: result, Reached: m.Guard, Effects: m.Effects > 0, Threads: m.threads}
+		return result
+	}
 	heap.Alternatives(result, func(v heap.Value) {
 		if p, ok := v.(heap.Place); ok && m.IsObject(p) && m.Node(p).Temporary && m.Node(p).Released && !f.result.Is(sema.Reference) {
 			m.Node(p).Released = false
@@ -124,15 +141,14 @@ func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, pr
 // mostThinStatements allows for a check, or a returned status, beside the one call.
 const mostThinStatements = 2
 
-// isThin reports whether a finished activation did no more than forward to one call or access.
-func (m *Machine) isThin(f *Frame) bool {
-	g := f.Graph
-	if g.End == g.First || g.End-g.First > heap.MostLeaves || f.outer != nil || len(g.Code.Body.Stmts) > mostThinStatements {
+// IsThin reports whether a finished activation, which began in turn, did no more than forward to one call or access.
+func (m *Machine) IsThin(g *graph.Frame, turn *graph.Turn) bool {
+	if g.End == g.First || g.End-g.First > heap.MostLeaves || g.Abridged || len(g.Code.Body.Stmts) > mostThinStatements {
 		return false
 	}
 	ops := m.Ops[g.First:g.End]
 	return !slices.ContainsFunc(ops, func(op *graph.Op) bool {
-		return !op.Frame.Within(g) || op.SiteIn(g) != ops[0].SiteIn(g) || op.Turn != m.Turn || op.Returned || op.Frame != g && !op.Frame.Thin
+		return !op.Frame.Within(g) || op.SiteIn(g) != ops[0].SiteIn(g) || op.Turn != turn || op.Returned || op.Frame != g && !op.Frame.Thin
 	})
 }
 

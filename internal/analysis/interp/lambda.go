@@ -10,10 +10,11 @@ import (
 )
 
 func (m *Machine) lambda(x *ir.Lambda) heap.Value {
-	c := &Closure{Code: x.Func, captured: map[name.ID]heap.Value{}, outer: m.Frame, this: m.Frame.this}
+	c := &Closure{Code: x.Func, captured: map[name.ID]heap.Value{}, outer: m.Frame, this: m.Input(This)}
 	if m.Frame.captured = true; x.CopiesThis && c.this != nil {
-		c.this = &heap.Place{Block: m.NewVariable(thisName), Type: c.this.Type}
-		m.CopyCells(c.this.Block, m.Node(*m.Frame.this), 1)
+		copied := heap.Place{Block: m.NewVariable(thisName), Type: m.Frame.this.Type}
+		m.CopyCells(copied.Block, m.Node(*m.Frame.this), 1)
+		c.this = copied
 	}
 	take := func(id name.ID, v heap.Value, byReference bool) {
 		if p, ok := v.(heap.Place); ok && !byReference && !p.Block.Static {
@@ -58,7 +59,7 @@ type Closure struct {
 	captured map[name.ID]heap.Value
 	names    []name.ID // the keys of captured, in a fixed order
 	outer    *Frame
-	this     *heap.Place
+	this     heap.Value // the place of its object, or nil
 	active   int
 	Waits    bool // it names a wait or a record
 }

@@ -38,7 +38,7 @@ func (m *Machine) endLives(objects []heap.Place, temporaries bool, s Site) {
 
 // Release notes the end of host memory that queued work has used.
 func (m *Machine) Release(b *heap.Block, s Site) {
-	if b.Exposed {
+	if m.AskAbout(b, heap.AskExposed); b.Exposed {
 		m.Emit(s, &graph.Op{Kind: graph.Free, Accesses: []graph.Access{m.AccessTo(heap.Pointer{Block: b}, b.Size, graph.Write)}})
 	}
 }
@@ -58,7 +58,9 @@ func (m *Machine) Destroy(p heap.Place, s Site) {
 	case t.Is(sema.ContainerKind):
 		m.library.DestroyContainer(p, s)
 	case t.Is(sema.ClassKind):
-		if target, ok := m.Pick(m.Resolver.Special(m.Frame.At.Unit, t, skeleton.Destructor), nil, nil); ok && (target.Touches() || holdsCallable(m.Node(p)) || m.isWorthEnding(target, p)) {
+		const emptyBody = 2
+		target, ok := m.Pick(m.Resolver.Special(m.Frame.At.Unit, t, skeleton.Destructor), nil, nil)
+		if ok && len(target.Body) > emptyBody {
 			target.This = &p
 			m.calls.Enter(target, nil, s)
 		}
@@ -132,7 +134,7 @@ func (m *Machine) DeleteObject(v heap.Value, s Site) {
 	if !ok || p.Block.Released {
 		return
 	}
-	if dynamic := m.Node(heap.Place(p)).Class; dynamic != nil {
+	if dynamic := m.dynamicType(heap.Place(p), p.Type.Is(sema.ClassKind)); dynamic != nil {
 		p.Type = dynamic
 	}
 	m.Destroy(heap.Place(p), s)
@@ -157,13 +159,4 @@ func (m *Machine) copiesNaively(t *sema.Type) bool {
 		destroys = destroys || d.Role == skeleton.Destructor
 	}
 	return destroys
-}
-
-// holdsCallable reports whether an object keeps a lambda or function, as a scope guard does.
-func holdsCallable(cell *heap.Block) bool {
-	switch cell.Val.(type) {
-	case *Closure, *Partial, *sema.Function:
-		return true
-	}
-	return slices.ContainsFunc(cell.Children, func(field *heap.Block) bool { return field.IsField && holdsCallable(field) })
 }

@@ -18,6 +18,7 @@ const (
 	mostUnrolledOnHost   = 8 // for a loop that only computes
 	unknownTurns         = 4 // enough to meet the back edge, and each slot of a double buffer twice
 	MostSlots            = 8
+	mostLoopSteps        = 8000 // a loop whose turns would take more gets only the few that show its shape
 )
 
 type loops struct {
@@ -55,9 +56,10 @@ type LoopRun struct {
 	jumps     int       // likewise, frame.jumps
 	stored    int       // machine.slotsFilled when it began
 
-	turns   int64 // how many to follow from the start
-	period  int64
-	sampled int64 // the trip count under the sampled bounds, or UnknownTrips
+	turnCost int64 // the steps of its first turn
+	turns    int64 // how many to follow from the start
+	period   int64
+	sampled  int64 // the trip count under the sampled bounds, or UnknownTrips
 }
 
 func (m *Machine) loopStmt(s *ir.Loop) {
@@ -249,7 +251,7 @@ func (m *Machine) followTurns(run *LoopRun, weight int64) {
 			m.summarizeOnDevice(run)
 			return
 		}
-		if followed == 1 && m.isOverwhelmed(weight) {
+		if followed == 1 && m.isOverwhelmed(run, weight) {
 			if m.Effects > effects {
 				m.MayWaitForAll(At(run.Node), "the turns of a loop that are not followed")
 			}
@@ -275,7 +277,7 @@ func (m *Machine) followTurns(run *LoopRun, weight int64) {
 				break
 			}
 		}
-		if followed == run.turns && run.decided && t.holds == cond.True && !t.distance.Known && followed < mostUnrolled && followed*weight < mostUnrolledNested && !m.thrifty() {
+		if followed == run.turns && run.decided && t.holds == cond.True && !t.distance.Known && followed < mostUnrolled && followed*weight < mostUnrolledNested && m.affords(run, followed, weight) {
 			run.turns++ // it drains a queue or walks a list whose contents are known
 		}
 		if followed > 1 && followed == run.turns {
@@ -296,11 +298,15 @@ func (m *Machine) runTurn(run *LoopRun, number int64) {
 	turn := &graph.Turn{Loop: run.Loop, Number: number, First: len(m.Ops)}
 	run.Turns, m.Turn, m.Frame.continues = append(run.Turns, turn), turn, cond.False
 	turn.End = turn.First
+	before := m.Effort()
 	run.body()
 	m.Guard = m.Conds.Or(m.Guard, m.Frame.continues)
 	m.lighten(m.Frame.breakable)
 	if m.Guard != cond.False {
 		run.step()
+	}
+	if len(run.Turns) == 1 {
+		run.turnCost = int64(m.Effort() - before)
 	}
 	turn.End = len(m.Ops)
 }

@@ -36,12 +36,12 @@ func (m *Machine) mayShowMore(run *LoopRun) (more bool) {
 	ir.Walk(run.Node, func(t ir.Tree) bool {
 		switch t := t.(type) {
 		case *ir.Call:
-			more = more || t.Launch != nil || m.exposedAny || m.Frame.At.Kind == skeleton.Function && m.Frame.At.Touches() && m.mayReachCUDA(t)
+			more = more || t.Launch != nil || m.ExposedAny || m.Frame.At.Kind == skeleton.Function && m.Frame.At.Touches() && m.mayReachCUDA(t)
 		case *ir.Assign:
 			_, byName := t.X.(*ir.Name)
 			more = more || !byName
 		case *ir.Index, *ir.Member:
-			more = more || m.exposedAny
+			more = more || m.ExposedAny
 		}
 		return !more
 	})

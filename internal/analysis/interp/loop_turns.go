@@ -23,9 +23,14 @@ func (run *LoopRun) stride(back int) (linear.Term, bool) {
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
 
-// isOverwhelmed reports whether a deeply nested loop gets only one turn. Even two for each would double the work at every level.
-func (m *Machine) isOverwhelmed(weight int64) bool {
-	return weight > MostSlots && m.Effort() > 2*ThriftSteps && m.Device == nil && !m.Mode.Timeline
+// isOverwhelmed reports whether a nested loop gets only one turn. Even two for each would double the work at every level.
+func (m *Machine) isOverwhelmed(run *LoopRun, weight int64) bool {
+	return weight > MostSlots && run.turnCost*weight > 4*mostLoopSteps && m.Device == nil && !m.Mode.Timeline
+}
+
+// affords reports whether so many turns cost little enough, within the loops around them.
+func (m *Machine) affords(run *LoopRun, turns, weight int64) bool {
+	return m.Mode.Timeline || run.turnCost*turns*weight <= mostLoopSteps
 }
 
 // planTurns decides, after the first turn, how many to follow. It reports false if the rest should be summarized.
@@ -40,9 +45,13 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 	if !effectful && (run.Trips == graph.UnknownTrips || run.Trips*weight > mostUnrolledOnHost) {
 		return false
 	}
+	if run.Trips == graph.UnknownTrips {
+		m.AskValue(heap.Integer{Term: distance}, heap.AskNumber)
+		m.AskValue(heap.Integer{Term: stride}, heap.AskNumber)
+	}
 	few := int64(unknownTurns)
 	switch {
-	case m.thrifty() || weight > mostUnrolled:
+	case !m.affords(run, few, weight) || weight > mostUnrolled:
 		few = 2
 	case weight > unknownTurns:
 		few = max(2, min(m.Slots+1, unknownTurns))
@@ -58,7 +67,7 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 	switch {
 	case trips == graph.UnknownTrips:
 	case m.Mode.Timeline && trips*weight <= mostUnrolledTimeline*MostSlots && trips <= mostUnrolledTimeline,
-		trips <= mostUnrolled && trips*weight <= mostUnrolledNested && !m.thrifty(), trips <= few+2:
+		trips <= mostUnrolled && trips*weight <= mostUnrolledNested && m.affords(run, trips, weight), trips <= few+2:
 		run.turns = max(trips, 2)
 	case m.Mode.Timeline:
 		run.turns, run.period = max(few, mostUnrolledTimeline/weight/4), max(2, m.Slots)
@@ -90,6 +99,7 @@ func (m *Machine) sampleTrips(distance, stride linear.Term, few int64) int64 {
 
 // slot evaluates counter % k or counter & k. An unknown k is given a small value, like a loop's bound.
 func (m *Machine) slot(operator string, counter, k linear.Term) (int64, bool) {
+	m.AskValue(heap.Integer{Term: k}, heap.AskNumber)
 	i, ok := m.SampleOf(counter)
 	if s, lone := k.Symbol(); ok && lone && operator == "%" && m.Symbols[s].Variation == heap.Uniform {
 		if _, known := m.SampleOf(k); !known {

@@ -31,15 +31,9 @@ type Visit struct {
 	Decl       *index.Decl
 	First, End int // the operations during it
 	Followed   bool
-	Starved    bool // its root had too little effort left for its calls, so it deserves a run of its own
+	Inside     *Calls // what it went through, if its summary was applied
+	Abridged   bool   // only what its callers can meet is among the operations, so it needs a run of its own
 }
-
-// Effort is reduced in steps, so that a huge root degrades before it is cut off.
-const (
-	ThriftSteps   = 30_000 // from here on, a function is followed only twice and loops get two turns
-	LavishSteps   = 3000   // up to here, every small function is followed and every object built
-	learningSteps = 10_000
-)
 
 // Machine runs the code under one root.
 type Machine struct {
@@ -55,13 +49,14 @@ type Machine struct {
 
 	Root   *graph.Frame
 	Thread Thread
-	signalling
+	Signalling
 
 	Globals      map[index.Place]heap.Value
 	Unnamed      map[name.ID]*heap.Block // variables whose declaration is in a missing header
 	statics      map[staticLocal]heap.Value
 	constants    map[ownedDecl]heap.Value // the constants of templates
 	Tracked      name.Set                 // the globals that have been given a buffer or handle
+	AskedGlobals []name.ID                // those of which a summary wants to know whether they are tracked
 	Declared     []*heap.Block            // the fields and globals that were used
 	literals     map[*ir.Opaque]heap.Value
 	guesses      map[classGuess]cond.Cond
@@ -69,15 +64,15 @@ type Machine struct {
 	changes      map[ir.Tree][]*ir.Name
 	probed       map[ir.Tree]bool
 	turnsByShape map[[2]linear.Key]int64
-	Entered      map[*index.Decl]int
-	Waitless     map[*index.Decl]bool
+	outside      map[*heap.Block]*Outside
+	spent        map[*ir.Function]expense
 
-	spareFrames           []*Frame
-	Discarded             *ir.Call // the call whose result the current statement drops
-	Persistent            int      // positive while a static is initialized or a call_once runs, whose events and handles other calls may have used
-	exposedAny            bool     // queued work has used memory that the host can reach
-	orderings, WorkQueued int
-	exceeded              string // the limit that ended the run, unless it is that of steps
+	outcome     Outcome
+	spareFrames []*Frame
+	Discarded   *ir.Call // the call whose result the current statement drops
+	Persistent  int      // positive while a static is initialized or a call_once runs, whose events and handles other calls may have used
+	ExposedAny  bool     // queued work has used memory that the host can reach
+	exceeded    string   // the limit that ended the run, unless it is that of steps
 }
 
 // Trace is what a run has found.
@@ -107,8 +102,9 @@ type control struct {
 	SizeGuards int // the enclosing branches that such a comparison decides
 }
 
-// signalling is how the host may come to wait without a call that says so.
-type signalling struct {
+// Signalling is how the host may come to wait without a call that says so.
+type Signalling struct {
+	Consulted   bool          // something was done that these would have turned into a wait
 	OthersWait  bool          // another thread, or a lambda that unknown code keeps, waits for the device
 	LambdasWait bool          // some lambda names a wait
 	Signals     []*heap.Block // the host objects that callbacks were given, by which they may say that they have run
@@ -126,7 +122,7 @@ func New(resolver *sema.Resolver, mode Mode, calls CallHandler, lib Library) *Ma
 		Globals: map[index.Place]heap.Value{}, Unnamed: map[name.ID]*heap.Block{}, statics: map[staticLocal]heap.Value{}, constants: map[ownedDecl]heap.Value{}, Tracked: name.Set{},
 		literals: map[*ir.Opaque]heap.Value{}, guesses: map[classGuess]cond.Cond{}, numbered: map[*heap.Choice]heap.Value{},
 		changes: map[ir.Tree][]*ir.Name{}, probed: map[ir.Tree]bool{}, turnsByShape: map[[2]linear.Key]int64{},
-		Entered: map[*index.Decl]int{}, Waitless: map[*index.Decl]bool{},
+		outside: map[*heap.Block]*Outside{}, spent: map[*ir.Function]expense{},
 	}
 	m.Heap = heap.New(m)
 	return m
@@ -156,8 +152,13 @@ func (m *Machine) RunRoot(root *sema.Instance) (finished bool) {
 			}
 		}
 	}()
-	if m.Thread.Device = heap.Int(graph.AnyDevice); m.Program {
+	switch {
+	case m.Program:
 		m.Thread.Device = heap.Int(0)
+	case m.Summarizing:
+		m.Thread.Device = heap.Int(CallersDevice)
+	default:
+		m.Thread.Device = heap.Int(graph.AnyDevice)
 	}
 	target := Callee{Definition: sema.Definition{Instance: root}}
 	if root.ClassType != nil {
@@ -185,6 +186,9 @@ func (m *Machine) RunApart(k *heap.DeviceRun, run func()) {
 	run()
 }
 
+// learningSteps bounds the run of a function that may assign a field. Past it, the field may hold anything.
+const learningSteps = 10_000
+
 // overLimit ends a run that has taken too many steps.
 type overLimit struct{}
 
@@ -193,7 +197,7 @@ func (m *Machine) step() {
 	if m.Device != nil {
 		m.Device.Step()
 	}
-	if m.Effort() > limit.Steps || m.Learning && m.Steps > learningSteps {
+	if m.Effort() > limit.Steps || m.Learning && m.Effort() > learningSteps {
 		panic(overLimit{})
 	}
 }
@@ -210,4 +214,5 @@ func (m *Machine) descend() int {
 // Effort is in steps, of which one costs about as much as eight operations on conditions.
 func (m *Machine) Effort() int { return m.Steps + m.Conds.Work()/8 }
 
-func (m *Machine) thrifty() bool { return m.Effort() > ThriftSteps && !m.Mode.Timeline }
+// Descent returns how many expressions and statements are being evaluated, across the calls of this run.
+func (m *Machine) Descent() int { return m.descent }

@@ -155,8 +155,8 @@ func (m *Machine) constructClass(p heap.Place, args []heap.Value, braces *heap.L
 	if cell.Class == nil || !m.Resolver.DerivesFrom(cell.Class, t) {
 		cell.Class = t
 	}
-	if m.Effort() > LavishSteps && m.Device == nil && !t.Class.Touches() && !m.CarriesMemory(args) && !m.holdsObjects(args) && !classAllocates(t.Class) {
-		cell.Contents = heap.OpaqueState
+	if len(args) == 0 && m.Resolver.IsTrivial(t) {
+		cell.Zeroed = cell.Zeroed || braces != nil
 		return
 	}
 	var original heap.Place
@@ -180,7 +180,7 @@ func (m *Machine) constructClass(p heap.Place, args []heap.Value, braces *heap.L
 		m.copyObject(p, original, s)
 	case ok:
 		target.This = &p
-		if m.calls.Enter(target, args, s); len(target.Body) > SmallFunction && !cell.Written {
+		if m.calls.Enter(target, args, s); !cell.Written && len(sema.FieldsOf(t)) > 0 {
 			cell.Contents = heap.OpaqueState
 		}
 	case !declared && len(args) > 0 && len(m.Resolver.BasesOf(t)) == 1 && m.Resolver.BasesOf(t)[0].Is(sema.ClassKind) && (braces == nil || len(sema.FieldsOf(t)) == 0):
@@ -196,20 +196,6 @@ func (m *Machine) constructClass(p heap.Place, args []heap.Value, braces *heap.L
 		cell.Zeroed = cell.Zeroed || braces != nil
 		m.constructFields(p, args, braces, s)
 	}
-}
-
-func (m *Machine) holdsObjects(args []heap.Value) bool {
-	return slices.ContainsFunc(args, func(v heap.Value) bool {
-		_, isList := v.(*heap.List)
-		return isList || m.TypeOf(v).Is(sema.ClassKind)
-	})
-}
-
-// allocates reports whether a class may hold memory or a clock reading that its constructor gives it.
-func classAllocates(c *sema.Class) bool {
-	return slices.ContainsFunc(c.MembersNamed(c.Name), func(d *index.Decl) bool {
-		return d.Kind == skeleton.Function && slices.ContainsFunc(d.Mentions(), func(id name.ID) bool { return Allocators[id] || tellingWords[id] })
-	})
 }
 
 // constructFields initializes an object that has no constructor, from a list if one is given.

@@ -23,8 +23,7 @@ type Frame struct {
 	this     *heap.Place
 	outer    *Frame // of a lambda: where it was written
 	captured bool   // a lambda was written in it, so it may outlive its activation
-	Starved  bool   // one of its calls was not followed, for lack of effort
-	Hops     int    // the calls between files that lead here
+	Inside   *Calls // what it went through, if a summary stood for its body
 	caller   *Frame
 
 	captures map[name.ID]heap.Value // of a lambda
@@ -86,7 +85,7 @@ func (m *Machine) frameIn(in sema.Scope) *Frame {
 // within evaluates part of a declaration where it was written.
 func (m *Machine) within(in sema.Scope, evaluate func()) {
 	caller, f := m.Frame, m.frameIn(in)
-	f.borrowed, f.caller, f.Graph, f.Hops, f.place = true, caller, caller.Graph, caller.Hops, caller.place
+	f.borrowed, f.caller, f.Graph, f.place = true, caller, caller.Graph, caller.place
 	m.Frame = f
 	evaluate()
 	m.Frame, caller.temps = caller, append(caller.temps, f.temps...)
@@ -153,13 +152,7 @@ func (m *Machine) name(n *ir.Name) heap.Value {
 	if cudaapi.MayBeRuntime(n.Name.String()) && m.library.Describes(n, false) {
 		return &sema.Function{Name: n}
 	}
-	// A variable from a missing header or an elided declaration. It may be a constant, which no call changes.
-	if m.Unnamed[n.Name] == nil {
-		b := m.NewRegion(n.Name, heap.EntryState)
-		b.Variable = true
-		m.Unnamed[n.Name] = b
-	}
-	return heap.Place{Block: m.Unnamed[n.Name]}
+	return m.undeclared(n.Name)
 }
 
 func (m *Machine) NewVariable(label name.ID) *heap.Block {

@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"hash/fnv"
+
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
@@ -32,8 +35,15 @@ func (m *Machine) TextOf(v heap.Value) heap.Value {
 		}
 		address := m.Number(v)
 		if s, lone := address.Symbol(); lone && m.Symbols[s].Literal {
-			return heap.Int(int64(s))
+			return heap.Int(textNumber(m.DerivationOf(s).Name))
 		}
 		return heap.Integer{Term: m.Apply("text", address.Term, linear.Term{})}
 	})
+}
+
+// textNumber is the number of a literal, which is the same in every run.
+func textNumber(literal name.ID) int64 {
+	sum := fnv.New32a()
+	sum.Write([]byte(literal.String()))
+	return int64(sum.Sum32()) + 1
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
 )
 
 // InThread runs code as another host thread, which may go on until it is joined. Nothing is reported across threads.
@@ -62,4 +63,22 @@ func (m *Machine) CurrentDevice() int {
 // isGivenStreamNull reports whether the code has tested its stream parameter, and runs only where that is the default stream.
 func (m *Machine) isGivenStreamNull() bool {
 	return m.Frame.Given != nil && m.Guard != m.Frame.entry && !m.Conds.Compatible(m.Guard, m.truth(m.Frame.Given))
+}
+
+// CallersDevice stands, in a summary, for the device that is current at the call.
+const CallersDevice = -2
+
+// DeviceOperator makes the symbol for a current device that is not known, from the thread and its count of switches.
+const DeviceOperator = "device"
+
+// DeviceValue returns the number of a thread's current device, as the program would read it.
+func (m *Machine) DeviceValue(t Thread) heap.Value {
+	n, known := heap.ConstantOf(m.Narrow(t.Device, m.Guard))
+	switch {
+	case known && n >= 0 && n < graph.DeviceFamily:
+		return heap.Int(n)
+	case known && n == CallersDevice:
+		t = Thread{}
+	}
+	return heap.Integer{Term: m.Apply(DeviceOperator, linear.Of(int64(t.Number)), linear.Of(int64(t.Switches)))}
 }

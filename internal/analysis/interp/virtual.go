@@ -31,3 +31,12 @@ func (m *Machine) callEachOverride(p heap.Place, classes []*sema.Type, method ir
 	}
 	return m.Branch(m.guesses[guess], first, func() heap.Value { return m.callEachOverride(p, classes[1:], method, args, s) })
 }
+
+// dynamicType returns the class that an object was made as, or nil. If that matters, a summary asks its callers.
+func (m *Machine) dynamicType(object heap.Place, matters bool) *sema.Type {
+	cell := m.Node(object)
+	if cell.Class == nil && matters {
+		m.AskAbout(cell, heap.AskClass)
+	}
+	return cell.Class
+}

@@ -141,7 +141,7 @@ func (m *Runner) AccessesBySignature(target interp.Callee, k *heap.DeviceRun, ar
 // RunFunctor returns the accesses of a lambda or function object that a library calls with arguments of its own.
 // first, unless it is nil, makes the first of them.
 func (m *Runner) RunFunctor(f heap.Value, first func() heap.Value, s interp.Site) []graph.Access {
-	if m.KernelSteps >= heap.AllKernelSteps || m.Learning {
+	if m.Learning {
 		return nil
 	}
 	k := &heap.DeviceRun{}

@@ -162,7 +162,7 @@ func (m *Runtime) inStream(op *graph.Op, c *apiCall) *graph.Op {
 	case c.node != nil:
 		op.Stream = c.node
 	case given != nil:
-		m.setStream(op, given)
+		m.SetStream(op, given)
 	case c.Index(cudaapi.Stream) >= 0:
 		op.Stream, op.Choice = m.defaultStream(), graph.Omitted
 	default:
@@ -174,8 +174,8 @@ func (m *Runtime) inStream(op *graph.Op, c *apiCall) *graph.Op {
 	return op
 }
 
-func (m *Runtime) setStream(op *graph.Op, given heap.Value) {
-	op.Stream = m.toStream(given)
+func (m *Runtime) SetStream(op *graph.Op, given heap.Value) {
+	op.Stream = m.ToStream(given)
 	if i, ok := given.(heap.Integer); ok && i.IsZero() {
 		op.Choice = i.Written
 	}
@@ -225,6 +225,7 @@ func (m *Runtime) flags(c *apiCall) (int64, bool) {
 	if c.arg(cudaapi.Flags) == nil {
 		return 0, true
 	}
+	m.AskValue(c.arg(cudaapi.Flags), heap.AskNumber)
 	return heap.ConstantOf(c.arg(cudaapi.Flags))
 }
 
@@ -272,10 +273,7 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 	case cudaapi.SetDevice:
 		m.setDevice(c)
 	case cudaapi.GetDevice:
-		if n := m.CurrentDevice(); n >= 0 && n < graph.DeviceFamily {
-			return m.made(c, heap.Int(int64(n)))
-		}
-		return m.made(c, heap.Integer{Term: m.Apply("device", linear.Of(int64(m.Thread.Number)), linear.Of(int64(m.Thread.Switches)))})
+		return m.made(c, m.DeviceValue(m.Thread))
 	case cudaapi.Exit:
 		m.EndPath()
 	case cudaapi.Complete:
@@ -283,6 +281,7 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 		m.completeRequest(c)
 	case cudaapi.CaptureStatus:
 		m.forgetOuts(c, 0)
+		m.AskValue(c.arg(cudaapi.Stream), heap.AskIdentity)
 		return m.made(c, m.Choose(m.anyCapture, heap.Int(activeCapture), m.Unknown()))
 	case cudaapi.None:
 		if m.forgetOuts(c, 0); c.Has(cudaapi.Rank) {
@@ -322,7 +321,7 @@ func (m *Runtime) streamCall(c *apiCall) heap.Value {
 		m.Emit(c.Site, op)
 	case cudaapi.Elapsed:
 		op := m.withEvent(m.newOp(graph.Elapsed, c), c)
-		op.Since = m.toEvent(c.arg(cudaapi.Since))
+		op.Since = m.ToEvent(c.arg(cudaapi.Since))
 		m.Emit(c.Site, op)
 		m.forgetOuts(c, 0)
 	}
@@ -330,7 +329,7 @@ func (m *Runtime) streamCall(c *apiCall) heap.Value {
 }
 
 func (m *Runtime) withEvent(op *graph.Op, c *apiCall) *graph.Op {
-	op.Event = m.toEvent(c.arg(cudaapi.Event))
+	op.Event = m.ToEvent(c.arg(cudaapi.Event))
 	return op
 }
 
@@ -364,7 +363,10 @@ func (m *Runtime) waitCall(c *apiCall) heap.Value {
 func (m *Runtime) setDevice(c *apiCall) {
 	m.forgetOuts(c, 0)
 	device := int64(graph.AnyDevice)
-	if n, ok := heap.ConstantOf(c.arg(cudaapi.Device)); ok && n >= 0 && n < graph.DeviceFamily {
+	m.AskValue(c.arg(cudaapi.Device), heap.AskNumber)
+	if m.Summarizing && heap.Same(c.arg(cudaapi.Device), m.DeviceValue(interp.Thread{Device: heap.Int(interp.CallersDevice)})) {
+		device = interp.CallersDevice
+	} else if n, ok := heap.ConstantOf(c.arg(cudaapi.Device)); ok && n >= 0 && n < graph.DeviceFamily {
 		device = n
 	} else if i := c.Index(cudaapi.Device); i >= 0 && i < len(c.written) {
 		if p, ok := c.written[i].(heap.Place); ok && (p.Block.IsArray || !p.Block.Variable && !p.Block.IsField) && !m.IsObject(p) {

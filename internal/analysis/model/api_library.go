@@ -39,9 +39,9 @@ func (m *Runtime) workCall(c *apiCall) {
 	}
 	var h *heap.Handle
 	if given := c.arg(cudaapi.Policy); given != nil {
-		h = m.toHandle(given)
+		h = m.ToHandle(given)
 	} else if given := c.arg(cudaapi.Handle); given != nil {
-		h = m.toHandle(given)
+		h = m.ToHandle(given)
 	}
 	operands := m.operands(c)
 	if h != nil && h.OnHost || h == nil && c.Index(cudaapi.Policy) >= 0 && m.isHostAlgorithm(operands) {
@@ -55,7 +55,7 @@ func (m *Runtime) workCall(c *apiCall) {
 	case c.arg(cudaapi.Config) != nil:
 		in = m.streamOfConfig(c.arg(cudaapi.Config))
 	case h != nil:
-		in = m.streamOfHandle(h)
+		in = m.StreamOfHandle(h)
 	case c.Spells(len(c.written)-1, interp.EnvironmentLike):
 		in = m.Unknown() // CUB's newer overloads take their stream within an environment
 	case rest >= 0 && rest < len(c.written):
@@ -70,7 +70,7 @@ func (m *Runtime) workCall(c *apiCall) {
 	}
 	m.Each(in, func(in heap.Value) heap.Value {
 		op := m.newOp(graph.Kernel, c)
-		m.setStream(op, in)
+		m.SetStream(op, in)
 		m.queueWork(c, op, h, operands)
 		return nil
 	})
@@ -101,6 +101,7 @@ func (m *Runtime) queueWork(c *apiCall, op *graph.Op, h *heap.Handle, operands [
 		}
 	}
 	for _, o := range operands {
+		m.AskAbout(o.Block, heap.AskMemory)
 		if o.Block.Root().Memory == graph.Pageable {
 			// The library can only copy it, or use it at once.
 			m.Use(o.Pointer, o.size, o.mode&^graph.Maybe, c.Site, c.title)
@@ -156,6 +157,7 @@ func (m *Runtime) scalarOperand(op *graph.Op, c *apiCall, arg heap.Value, result
 	if !ok {
 		return
 	}
+	m.AskAbout(p.Block, heap.AskMemory)
 	mode, size := graph.Read, graph.SizeOf(m.SizeOf(p.Type))
 	if result {
 		mode = graph.Write

@@ -77,6 +77,7 @@ func (m *Runtime) free(c *apiCall, p heap.Pointer) {
 	case op.Blocking:
 		op.Accesses[0].Mode = 0
 	case !p.Block.Exposed:
+		m.AskAbout(p.Block, heap.AskExposed)
 		return
 	}
 	if m.Emit(c.Site, op); c.Effect == cudaapi.Unregister {
@@ -122,6 +123,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 		}
 	}
 	if params, ok := c.arg(cudaapi.Params).(heap.Pointer); ok {
+		m.AskAbout(params.Block, heap.AskContents)
 		to, from := m.describedSide(heap.Place(params), "dstPtr", "dstHost", "dstDevice"), m.describedSide(heap.Place(params), "srcPtr", "srcHost", "srcDevice")
 		if kind := m.Node(heap.Place(params)).Fields[name.Of("kind")]; kind != nil {
 			stated = statedDirection(m.Narrow(kind.Val, m.Guard), stated)
@@ -136,6 +138,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 	} else if offset != nil {
 		from.Offset = from.Offset.Add(m.Number(offset).Term)
 	}
+	m.AskValue(c.arg(cudaapi.CopyKind), heap.AskNumber)
 	op.Bytes = m.byteCount(c, to.Type, true)
 	if info := m.InfoOf(c.arg(cudaapi.Bytes)); info != nil && info.Sliced || m.isSliced(op.Bytes.Term) {
 		op.SizeGuard = true
@@ -151,7 +154,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 	}
 	if c.Has(cudaapi.Peer) && op.Blocking {
 		// It is ordered with all work on both devices, whichever they are.
-		op.Stream = m.toStream(m.Unknown())
+		op.Stream = m.ToStream(m.Unknown())
 	}
 	if op.Direction == graph.HostToDevice && op.Accesses[0].Shape == graph.Dense && from.Block.Written && to.Offset.IsZero() && from.Offset.IsZero() {
 		// Pointers in an uploaded table or structure lead a kernel to their buffers.
@@ -201,13 +204,20 @@ func (m *Runtime) leaveGaps(a *graph.Access, c *apiCall, role cudaapi.Role) {
 
 func onHost(memory graph.Memory) bool { return memory == graph.Pageable || memory == graph.Pinned }
 
-// emitCopy settles where the data goes: by the pointers where they are known, else by what the call states.
 func (m *Runtime) emitCopy(op *graph.Op, to, from heap.Pointer, toSize, fromSize graph.Size, stated graph.Direction, s interp.Site) {
 	op.Accesses = []graph.Access{m.Expose(to, toSize, graph.Write), m.Expose(from, fromSize, graph.Read)}
 	if !op.Bytes.Known {
 		op.Bytes = toSize
 	}
-	op.Stated, op.Direction, op.SizeGuard = stated, graph.AnyDirection, op.SizeGuard || m.SizeGuards > 0
+	op.Stated, op.SizeGuard = stated, op.SizeGuard || m.SizeGuards > 0
+	m.settleDirection(op, to, from)
+	m.Emit(s, op)
+}
+
+// settleDirection works out where a copy's data goes: by the pointers where they are known, else by what the call states.
+func (m *Runtime) settleDirection(op *graph.Op, to, from heap.Pointer) {
+	stated := op.Stated
+	op.Direction = graph.AnyDirection
 	host := func(memory graph.Memory, statedHost bool) (isHost, known bool) {
 		if memory == graph.UnknownMemory || memory == graph.Managed {
 			return statedHost, stated != graph.AnyDirection
@@ -229,9 +239,11 @@ func (m *Runtime) emitCopy(op *graph.Op, to, from heap.Pointer, toSize, fromSize
 		if op.Direction == graph.DeviceToHost {
 			p = to
 		}
+		if op.Direction == graph.DeviceToHost && !op.Blocking {
+			p.Block.Root().Downloads = true
+		}
 		op.Single = op.Bytes.Term.Equal(m.SizeOf(p.Type)) || (p.Block.Variable || p.Block.IsField) && !p.Block.IsArray && p.Block.Elements == nil && !p.Block.ByReference && p.Block.Size.Known
 	}
-	m.Emit(s, op)
 }
 
 func (m *Runtime) setCall(c *apiCall) {

@@ -217,7 +217,7 @@ func setCurrentStream(m *Runtime, _ *ir.Name, args []heap.Value, _ interp.Site) 
 	if len(args) != 1 {
 		return nil
 	}
-	m.Thread.Current = m.Choose(m.Guard, m.streamIn(args[0]), m.currentStream())
+	m.Thread.Current = m.Choose(m.Guard, m.streamIn(args[0]), m.CurrentStream())
 	return m.Unknown()
 }
 

@@ -34,8 +34,8 @@ func (m *Runtime) storageKind(t *sema.Type, s interp.Site) graph.Memory {
 	return graph.UnknownMemory
 }
 
-// data returns the address of a container's first element.
-func (m *Runtime) data(p heap.Place, s interp.Site) heap.Value {
+// Data returns the address of a container's first element.
+func (m *Runtime) Data(p heap.Place, s interp.Site) heap.Value {
 	t := p.Type
 	if t.Container.Kind == sema.FixedArray {
 		m.Node(p).IsArray = true
@@ -48,6 +48,7 @@ func (m *Runtime) data(p heap.Place, s interp.Site) heap.Value {
 			b.Shape = known.Elem
 		}
 		b.Born, b.Memory, b.Contained, b.Holder = field.Block.Born, m.storageKind(t, s), true, field.Block
+		b.DeclaredType = t
 		b.Exposed = b.Memory == graph.DeviceMemory && !t.Container.Ordered // the host reaches its elements only by copies
 		field.Block.Val = heap.Pointer{Block: b, Type: t.Elem}
 	}
@@ -62,7 +63,7 @@ func (m *Runtime) Count(p heap.Place) linear.Term {
 }
 
 func (m *Runtime) Element(p heap.Place, i linear.Term, s interp.Site) heap.Value {
-	return m.Dereference(m.Each(m.data(p, s), func(data heap.Value) heap.Value {
+	return m.Dereference(m.Each(m.Data(p, s), func(data heap.Value) heap.Value {
 		if start, ok := m.ToPointer(data, nil); ok {
 			return m.Advance(start, i)
 		}
@@ -72,7 +73,7 @@ func (m *Runtime) Element(p heap.Place, i linear.Term, s interp.Site) heap.Value
 
 func (m *Runtime) resize(p heap.Place, n linear.Term, s interp.Site) {
 	m.Poke(m.Hidden(p, heap.SizeName, sema.IntType), heap.Integer{Term: n})
-	heap.Alternatives(m.data(p, s), func(v heap.Value) {
+	heap.Alternatives(m.Data(p, s), func(v heap.Value) {
 		if data, ok := v.(heap.Pointer); ok {
 			data.Block.Size, data.Block.Made = graph.SizeOf(m.Multiply(n, m.SizeOf(p.Type.Elem))), m.Span(s)
 			if data.Block.Buffer != nil {
@@ -109,7 +110,7 @@ func (m *Runtime) ConvertContainer(p heap.Place, to *sema.Type) heap.Value {
 	case kind == sema.StreamOwner:
 		return m.Peek(m.Hidden(p, heap.StreamName, nil))
 	case kind == sema.UniqueOwner, kind == sema.SharedOwner, kind == sema.View && to.Is(sema.Pointer):
-		return m.data(p, interp.Site{})
+		return m.Data(p, interp.Site{})
 	case kind == sema.Atomic:
 		return m.ContainerMethod(p, name.Of("load"), nil, interp.Site{})
 	case kind == sema.Box && to.Is(sema.Bool):

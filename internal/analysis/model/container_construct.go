@@ -37,7 +37,7 @@ func (m *Runtime) ConstructContainer(p heap.Place, args []heap.Value, braces boo
 	case sema.StreamOwner:
 		m.Poke(m.Hidden(p, heap.StreamName, nil), m.createStream(graph.Blocking, s))
 	case sema.StreamGuard:
-		m.Poke(m.Hidden(p, heap.StreamName, nil), m.currentStream())
+		m.Poke(m.Hidden(p, heap.StreamName, nil), m.CurrentStream())
 		if len(args) > 0 {
 			m.Thread.Current = m.streamIn(args[0])
 		}
@@ -146,14 +146,14 @@ func (m *Runtime) constructElement(p heap.Place, i linear.Term, args []heap.Valu
 
 // allocateStorage emits the allocation of a sequence on the device.
 func (m *Runtime) allocateStorage(p heap.Place, s interp.Site) {
-	data, ok := m.data(p, s).(heap.Pointer)
+	data, ok := m.Data(p, s).(heap.Pointer)
 	if !ok || p.Type.Container.Memory != graph.DeviceMemory {
 		return
 	}
 	op := &graph.Op{Kind: graph.Alloc, Name: p.Type.Name.String(), Library: true, Bytes: data.Block.Size}
 	op.Accesses = []graph.Access{m.Expose(data, data.Block.Size, 0)}
 	if p.Type.Container.Ordered {
-		op.Stream = m.toStream(m.Peek(m.Hidden(p, heap.StreamName, nil)))
+		op.Stream = m.ToStream(m.Peek(m.Hidden(p, heap.StreamName, nil)))
 	}
 	if m.Emit(s, op); !p.Type.Container.Ordered {
 		fill := &graph.Op{Kind: graph.Kernel, Name: op.Name, Library: true, Blocking: true, Implied: true, Stream: m.defaultStream(), Choice: graph.NoStreamForm}
@@ -164,7 +164,7 @@ func (m *Runtime) allocateStorage(p heap.Place, s interp.Site) {
 
 // transfer fills a sequence from a range, which is a blocking copy if either side is on the device.
 func (m *Runtime) transfer(p heap.Place, from heap.Pointer, count linear.Term, s interp.Site) {
-	to, ok := m.data(p, s).(heap.Pointer)
+	to, ok := m.Data(p, s).(heap.Pointer)
 	size := graph.SizeOf(m.Multiply(count, m.SizeOf(from.Type)))
 	if ok && !p.Type.Container.Ordered && (to.Block.Memory == graph.DeviceMemory || from.Block.Root().Memory == graph.DeviceMemory) {
 		op := &graph.Op{Kind: graph.Copy, Name: p.Type.Name.String(), Library: true, Blocking: true, Implied: true, Stream: m.defaultStream(), Choice: graph.NoStreamForm}
@@ -191,11 +191,11 @@ func (m *Runtime) AssignContainer(p heap.Place, v heap.Value, s interp.Site) {
 	case ok && from.Type.Is(sema.ContainerKind) && kind == sema.Sequence && from.Type.Container.Kind == sema.Sequence &&
 		(!m.Node(from).Temporary || from.Type.Container != p.Type.Container):
 		m.resize(p, m.Count(from), s)
-		if data, ok := m.data(from, s).(heap.Pointer); ok {
+		if data, ok := m.Data(from, s).(heap.Pointer); ok {
 			m.transfer(p, data, m.Count(from), s)
 		}
 	case ok && from.Type.Is(sema.ContainerKind):
-		m.data(from, s)
+		m.Data(from, s)
 		m.CopyCells(m.Node(p), m.Node(from), sema.Flag(kind == sema.FixedArray))
 		m.Node(from).Released = m.Node(from).Released || m.Node(from).Temporary
 		if kind == sema.UniqueOwner && p.Type.Elem != nil {

@@ -85,7 +85,7 @@ func (m *Runtime) destroySequence(p heap.Place, data heap.Pointer, s interp.Site
 	}
 	op := &graph.Op{Kind: graph.Free, Name: t.Name.String(), Library: true, Blocking: !t.Container.Ordered, Implied: true}
 	if op.Accesses = []graph.Access{m.AccessTo(data, data.Block.Size, 0)}; t.Container.Ordered {
-		op.Stream, op.Accesses[0].Mode = m.toStream(m.Peek(m.Hidden(p, heap.StreamName, nil))), graph.Write
+		op.Stream, op.Accesses[0].Mode = m.ToStream(m.Peek(m.Hidden(p, heap.StreamName, nil))), graph.Write
 	}
 	m.Emit(s, op)
 }

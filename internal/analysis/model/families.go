@@ -13,6 +13,9 @@ func (m *Runtime) WaitForFamilies(run *interp.LoopRun) {
 	if len(run.Turns) == 0 || slices.ContainsFunc(m.Ops[run.Turns[0].First:], (*graph.Op).IsWork) {
 		return
 	}
+	if m.Summarizing && slices.ContainsFunc(m.VaryingWaits(run), func(op *graph.Op) bool { return op.Kind == graph.StreamSync && !op.Stream.Fresh }) {
+		m.MayWaitForAll(interp.At(run.Node), "the turns of a loop that are not followed") // only a caller knows the other streams
+	}
 	for _, op := range m.VaryingWaits(run) {
 		if op.Kind != graph.StreamSync {
 			continue

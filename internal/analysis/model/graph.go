@@ -19,6 +19,7 @@ func captureIn(args []heap.Value, i int) *graph.Capture {
 
 func (m *Runtime) graphCall(c *apiCall) heap.Value {
 	known, _ := c.arg(cudaapi.Graph).(heap.Capture)
+	m.AskValue(c.arg(cudaapi.Graph), heap.AskIdentity)
 	switch c.Effect {
 	case cudaapi.BeginCapture:
 		op := m.inStream(m.newOp(graph.BeginCapture, c), c)
@@ -27,6 +28,7 @@ func (m *Runtime) graphCall(c *apiCall) heap.Value {
 		m.capturing[op.Stream], m.anyCapture = op.Capture, m.Guard
 		m.Emit(c.Site, op)
 	case cudaapi.EndCapture:
+		m.AskValue(c.arg(cudaapi.Stream), heap.AskIdentity)
 		op := m.inStream(m.newOp(graph.EndCapture, c), c)
 		op.Capture, m.anyCapture = m.capturing[op.Stream], cond.False
 		if m.Emit(c.Site, op); op.Capture != nil {
@@ -75,7 +77,7 @@ func (m *Runtime) performAsNode(c *apiCall) heap.Value {
 		return m.perform(c)
 	}
 	parent, known := c.arg(cudaapi.Parent).(heap.Capture)
-	if !known {
+	if m.AskValue(c.arg(cudaapi.Parent), heap.AskIdentity); !known {
 		parent.Capture = &graph.Capture{Updated: true}
 	}
 	c.node = &graph.Stream{Kind: graph.NonBlocking, Device: graph.AnyDevice, NodeOf: parent.Capture}

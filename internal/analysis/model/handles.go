@@ -33,11 +33,7 @@ func holdsStream(d index.Found) bool {
 }
 
 func (m *Runtime) implicitStream(kind graph.StreamKind) *graph.Stream {
-	key := defaultKey{kind: kind, device: m.CurrentDevice(), thread: m.Thread.Number}
-	if m.defaults[key] == nil {
-		m.defaults[key] = &graph.Stream{Kind: kind, Device: key.device}
-	}
-	return m.defaults[key]
+	return m.ImplicitStreamOn(kind, m.CurrentDevice())
 }
 
 func (m *Runtime) legacyStream() *graph.Stream { return m.implicitStream(graph.Legacy) }
@@ -50,7 +46,7 @@ func (m *Runtime) defaultStream() *graph.Stream {
 	return m.legacyStream()
 }
 
-func (m *Runtime) currentStream() heap.Value {
+func (m *Runtime) CurrentStream() heap.Value {
 	if m.Thread.Current == nil {
 		m.Thread.Current = heap.Stream{Stream: &graph.Stream{Variable: graph.Variable{Name: "getCurrentCUDAStream()"}, Device: graph.AnyDevice, Ambient: true}}
 	}
@@ -121,11 +117,11 @@ func variableOf(info *heap.SymbolInfo) graph.Variable {
 	return v
 }
 
-func (m *Runtime) toStream(v heap.Value) *graph.Stream {
+func (m *Runtime) ToStream(v heap.Value) *graph.Stream {
 	if c, ok := m.Narrow(v, m.Guard).(*heap.Choice); ok {
 		v = m.Blur(c)
 	} else if v = m.Narrow(v, m.Guard); m.HoldsPlace(v) {
-		return m.toStream(m.streamIn(v))
+		return m.ToStream(m.streamIn(v))
 	}
 	if s, ok := v.(heap.Stream); ok {
 		return s.Stream
@@ -147,7 +143,7 @@ func (m *Runtime) toStream(v heap.Value) *graph.Stream {
 	return info.Stream
 }
 
-func (m *Runtime) toEvent(v heap.Value) *graph.Event {
+func (m *Runtime) ToEvent(v heap.Value) *graph.Event {
 	v = m.Narrow(m.Convert(m.Load(v, interp.Site{}), sema.EventType, interp.Site{}), m.Guard)
 	if e, ok := v.(heap.Event); ok {
 		return e.Event
@@ -159,7 +155,7 @@ func (m *Runtime) toEvent(v heap.Value) *graph.Event {
 	return info.Event
 }
 
-func (m *Runtime) toHandle(v heap.Value) *heap.Handle {
+func (m *Runtime) ToHandle(v heap.Value) *heap.Handle {
 	if p, ok := v.(heap.Place); ok && m.IsObject(p) {
 		if v = m.ConvertObject(p, &sema.Type{}, interp.Site{}); v == nil {
 			v = m.Peek(m.Hidden(p, heap.DataName, nil))
@@ -177,12 +173,17 @@ func (m *Runtime) toHandle(v heap.Value) *heap.Handle {
 	}
 	info := m.symbolFor(v)
 	if info.Handle == nil {
-		info.Handle = &heap.Handle{Stream: m.NewRegion(0, heap.OpaqueState)}
+		from := heap.OpaqueState
+		if m.Summarizing && info.AtEntry {
+			from = heap.EntryState
+		}
+		info.Handle = &heap.Handle{Stream: m.NewRegion(0, from)}
 	}
+	m.AskValue(v, heap.AskHandle)
 	return info.Handle
 }
 
-func (m *Runtime) streamOfHandle(h *heap.Handle) heap.Value {
+func (m *Runtime) StreamOfHandle(h *heap.Handle) heap.Value {
 	if h.Described && h.Stream.Val == nil {
 		return heap.Integer{Written: graph.HandleUnset}
 	}
@@ -207,16 +208,16 @@ func (m *Runtime) handleCall(c *apiCall) heap.Value {
 			}
 			return m.Unknown()
 		}
-		return m.currentStream()
+		return m.CurrentStream()
 	}
-	h := m.toHandle(c.arg(cudaapi.Handle))
+	h := m.ToHandle(c.arg(cudaapi.Handle))
 	switch c.Effect {
 	case cudaapi.SetStream:
 		if given := c.arg(cudaapi.Stream); given != nil {
 			m.Poke(heap.Place{Block: h.Stream}, given)
 		}
 	case cudaapi.GetStream:
-		return m.made(c, m.streamOfHandle(h))
+		return m.made(c, m.StreamOfHandle(h))
 	default:
 		mode, known := m.flags(c)
 		h.DeviceScalars = !known || mode != 0
@@ -236,11 +237,7 @@ func (m *Runtime) NoteGiven(param heap.Value, t *sema.Type) {
 	if !t.Is(sema.Stream) && !streamCarriers[t.Name] {
 		return
 	}
-	if v := m.streamIn(p); heap.Leaves(v) == 1 {
-		if given := m.toStream(v); !given.IsDefault() {
-			g.Given, m.Frame.Given = append(g.Given, given), v
-		} else {
-			g.GivenZero = true
-		}
+	if v := m.streamIn(p); m.NoteGivenStream(g, v) {
+		m.Frame.Given = v
 	}
 }

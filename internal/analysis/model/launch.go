@@ -55,6 +55,7 @@ func (m *Runtime) launchCall(c *apiCall) {
 	}
 	if described, ok := m.ToPointer(config, nil); ok {
 		cell := m.Node(heap.Place(described))
+		m.AskAbout(cell, heap.AskContents)
 		grid, threads = heap.Place{Block: m.FieldOf(cell, kernel.GridDimName)}, heap.Place{Block: m.FieldOf(cell, kernel.BlockDimName)}
 	}
 	switch {
@@ -70,6 +71,7 @@ func (m *Runtime) launchCall(c *apiCall) {
 		args = c.args[rest:]
 	} else if table, ok := table.(heap.Pointer); ok {
 		table.Type = sema.PointerTo(nil)
+		m.AskAbout(table.Block, heap.AskContents)
 		for i := range int64(heap.MostAccesses) {
 			cell := m.ExistingNode(heap.Place(m.Advance(table, linear.Of(i))))
 			if cell == nil || cell.Val == nil {
@@ -141,9 +143,10 @@ func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Valu
 	passesStream := m.streamAmong(written) != nil
 	m.Split(args, 0, func(args []heap.Value) heap.Value {
 		op := &graph.Op{Kind: graph.Kernel, Name: by}
-		if m.setStream(op, args[1]); passesStream && op.Choice == graph.Omitted {
+		if m.SetStream(op, args[1]); passesStream && op.Choice == graph.Omitted {
 			op.Choice = graph.AsArgument
 		}
+		m.AskValue(args[0], heap.AskCallee)
 		var target interp.Callee
 		resolved := false
 		if f, ok := args[0].(*sema.Function); ok {
@@ -151,7 +154,7 @@ func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Valu
 			target, resolved = m.pickKernel(f, args[2:])
 		}
 		k := &heap.DeviceRun{Partial: true}
-		if resolved && m.worthRunning(op.Stream, args[2:]) {
+		if resolved && !m.Learning {
 			k = m.RunKernel(target, m.dimensions(grid), m.dimensions(threads), args[2:], s)
 		}
 		if op.Accesses, op.Partial = m.Finish(k), k.Partial; k.Partial {
@@ -161,23 +164,6 @@ func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Valu
 		m.Reached[m.Span(s)] = true
 		return nil
 	})
-}
-
-// worthRunning spares a large root the kernels that cannot race: those in its only stream that see only device memory.
-func (m *Runtime) worthRunning(in *graph.Stream, args []heap.Value) bool {
-	if m.KernelSteps >= heap.AllKernelSteps || m.Learning {
-		return false
-	}
-	m.manyStreams = m.manyStreams || m.firstStream != nil && m.firstStream != in || len(m.created) > 1 || len(m.created) == 1 && m.created[0] != in
-	m.firstStream = in
-	hostVisible := false
-	for _, arg := range args {
-		m.Reachable(arg, heap.MostReach-1, func(v heap.Value) {
-			p, ok := v.(heap.Pointer)
-			hostVisible = hostVisible || ok && (p.Block.Root().Memory == graph.Pinned || p.Block.Root().Memory == graph.Managed || len(p.Block.Registered) > 0)
-		})
-	}
-	return m.KernelSteps < heap.MostKernelSteps || m.manyStreams && m.KernelSteps < heap.AllKernelSteps/2 || hostVisible
 }
 
 func (m *Runtime) pickKernel(f *sema.Function, args []heap.Value) (interp.Callee, bool) {

@@ -35,7 +35,7 @@ func (m *Runtime) ContainerMethod(p heap.Place, id name.ID, args []heap.Value, s
 		result = m.boxMethod(p, method, args, s)
 	case sema.Atomic:
 		// Reading an atomic is how a callback or another thread is waited for.
-		if m.Callbacks > 0 {
+		if m.Consulted = true; m.Callbacks > 0 {
 			m.MayWaitForAll(s, "an atomic access")
 		}
 		return m.Unknown()
@@ -75,9 +75,9 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 	}
 	switch method {
 	case "data", "begin", "cbegin", "c_str", "get":
-		return m.data(p, s)
+		return m.Data(p, s)
 	case "end", "cend":
-		return m.Arithmetic("+", m.data(p, s), heap.Integer{Term: m.Count(p)})
+		return m.Arithmetic("+", m.Data(p, s), heap.Integer{Term: m.Count(p)})
 	case "size", "length":
 		return heap.Integer{Term: m.Count(p)}
 	case "empty":
@@ -92,7 +92,7 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 		m.resize(p, n.Plus(1), s)
 		return m.Element(p, n, s)
 	case "first":
-		return m.Temporary(p.Type, []heap.Value{m.data(p, s), heap.Integer{Term: argument(0)}}, s)
+		return m.Temporary(p.Type, []heap.Value{m.Data(p, s), heap.Integer{Term: argument(0)}}, s)
 	case "last":
 		return m.sequenceMethod(p, "subspan", []heap.Value{heap.Integer{Term: m.Count(p).Sub(argument(0))}}, s)
 	case "subspan":
@@ -100,22 +100,22 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 		if len(args) > 1 {
 			count = argument(1)
 		}
-		return m.Temporary(p.Type, []heap.Value{m.Arithmetic("+", m.data(p, s), heap.Integer{Term: argument(0)}), heap.Integer{Term: count}}, s)
+		return m.Temporary(p.Type, []heap.Value{m.Arithmetic("+", m.Data(p, s), heap.Integer{Term: argument(0)}), heap.Integer{Term: count}}, s)
 	case "pop_back", "pop_front", "pop":
 		if method == "pop_front" || p.Type.Name.String() == "queue" {
 			m.destroyElement(m.Element(p, linear.Term{}, s), s)
-			m.Poke(m.Hidden(p, heap.DataName, nil), m.Arithmetic("+", m.data(p, s), heap.Int(1)))
+			m.Poke(m.Hidden(p, heap.DataName, nil), m.Arithmetic("+", m.Data(p, s), heap.Int(1)))
 		} else {
 			m.destroyElement(m.Element(p, m.Count(p).Plus(-1), s), s)
 		}
 		m.resize(p, m.Count(p).Plus(-1), s)
 	case "clear":
-		if data, ok := m.data(p, s).(heap.Pointer); ok {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok {
 			m.destroyElements(p.Type, data, s)
 		}
 		m.resize(p, linear.Term{}, s)
 	case "resize", "assign":
-		if data, ok := m.data(p, s).(heap.Pointer); ok && method == "assign" {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok && method == "assign" {
 			m.ForgetElements(data)
 		}
 		if m.Count(p).IsZero() || method == "assign" {
@@ -128,15 +128,15 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 			m.swap(p, args[0], s)
 		}
 	case "fill":
-		if data, ok := m.data(p, s).(heap.Pointer); ok {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok {
 			m.Use(data, graph.SizeOf(m.Multiply(m.Count(p), m.SizeOf(data.Type))), graph.Write, s, "")
 			m.ForgetElements(data)
 		}
 	case "reserve", "shrink_to_fit", "capacity":
 	default:
-		if method == "erase" && len(args) == 1 && heap.Same(m.Load(args[0], s), m.data(p, s)) {
+		if method == "erase" && len(args) == 1 && heap.Same(m.Load(args[0], s), m.Data(p, s)) {
 			m.sequenceMethod(p, "pop_front", nil, s)
-			return m.data(p, s)
+			return m.Data(p, s)
 		}
 		if method == "insert" && len(args) == 3 {
 			if first, ok := m.Load(args[1], s).(heap.Pointer); ok && first.Type.IsNumber() {
@@ -144,7 +144,7 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 				m.Use(first, graph.SizeOf(m.Multiply(count, m.SizeOf(first.Type))), graph.Read, s, "")
 			}
 		}
-		if data, ok := m.data(p, s).(heap.Pointer); ok {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok {
 			m.UnknownCall(0, []heap.Value{data}, s)
 			if reorderingMethods[method] {
 				m.ForgetElements(data)
@@ -163,7 +163,7 @@ var reorderingMethods = map[string]bool{
 func (m *Runtime) mapMethod(p heap.Place, method string, args []heap.Value, s interp.Site) heap.Value {
 	if method == "clear" {
 		m.DestroyContainer(p, s)
-		if data, ok := m.data(p, s).(heap.Pointer); ok {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok {
 			m.ForgetElements(data)
 		}
 	}
@@ -224,7 +224,7 @@ func (m *Runtime) orderedMethod(p heap.Place, method string, args []heap.Value, 
 		if in == nil {
 			in = m.Unknown()
 		}
-		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.toStream(in), Assumed: true})
+		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.ToStream(in), Assumed: true})
 		return m.Unknown()
 	case "release":
 		m.Node(p).Released = true // its storage goes with the result
@@ -240,13 +240,13 @@ func (m *Runtime) orderedMethod(p heap.Place, method string, args []heap.Value, 
 func (m *Runtime) pointerMethod(p heap.Place, method string, args []heap.Value, s interp.Site) heap.Value {
 	switch method {
 	case "get":
-		return m.data(p, s)
+		return m.Data(p, s)
 	case "operator*":
-		return m.Dereference(m.data(p, s), s)
+		return m.Dereference(m.Data(p, s), s)
 	case "operator[]":
 		return m.Element(p, m.Number(args[0]).Term, s)
 	case "release":
-		held := m.data(p, s)
+		held := m.Data(p, s)
 		m.Fill(p, nil, s)
 		return held
 	case "reset":
@@ -296,12 +296,12 @@ func (m *Runtime) boxMethod(p heap.Place, method string, args []heap.Value, s in
 func (m *Runtime) tensorMethod(p heap.Place, method string, typed *sema.Type, args []heap.Value, s interp.Site) heap.Value {
 	switch method {
 	case "data_ptr", "data", "const_data_ptr", "mutable_data_ptr", "packed_accessor32", "packed_accessor64", "packed_accessor", "accessor":
-		return m.Adapt(m.data(p, s), sema.PointerTo(typed))
+		return m.Adapt(m.Data(p, s), sema.PointerTo(typed))
 	case "contiguous", "view", "reshape", "flatten", "detach", "squeeze", "unsqueeze":
 		return p
 	case "is_cuda", "is_pinned":
 		result := m.Unknown()
-		if data, ok := m.data(p, s).(heap.Pointer); ok {
+		if data, ok := m.Data(p, s).(heap.Pointer); ok {
 			m.InfoOf(result).Claim = &heap.Claim{Buffer: data.Block, Memory: graph.DeviceMemory}
 			if method == "is_pinned" {
 				m.InfoOf(result).Claim.Memory = graph.Pinned
@@ -309,7 +309,7 @@ func (m *Runtime) tensorMethod(p heap.Place, method string, typed *sema.Type, ar
 		}
 		return result
 	case "item", "cpu", "to", "copy_", "nonzero", "equal":
-		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.toStream(m.currentStream()), Assumed: true})
+		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.ToStream(m.CurrentStream()), Assumed: true})
 	case "numel", "dim", "size", "stride":
 		key := linear.Term{}
 		if len(args) > 0 {
@@ -327,8 +327,8 @@ func (m *Runtime) swap(a, b heap.Value, s interp.Site) {
 	case !okA || !okB:
 	case m.IsObject(p) && m.IsObject(q):
 		if p.Type.Is(sema.ContainerKind) && q.Type.Is(sema.ContainerKind) {
-			m.data(p, s)
-			m.data(q, s)
+			m.Data(p, s)
+			m.Data(q, s)
 		}
 		x, y := m.Node(p), m.Node(q)
 		for _, field := range y.Children {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
@@ -89,20 +90,23 @@ func (m *Runtime) CompleteRequests() {
 	})
 }
 
-// rank is this process's number in a communicator.
-type rank struct{ communicator, number heap.Value }
+// rankIn returns this process's number in a communicator.
+func (m *Runtime) rankIn(communicator heap.Value) heap.Value {
+	return heap.Integer{Term: m.Apply("rank", m.Number(communicator).Term, linear.Term{})}
+}
 
 func (m *Runtime) noteRank(c *apiCall) {
 	if out, ok := c.arg(cudaapi.Out).(heap.Pointer); ok {
-		m.ranks = append(m.ranks, rank{c.args[0], m.Peek(heap.Place(out))})
+		m.knowsRank = true
+		m.Poke(heap.Place(out), m.rankIn(c.args[0]))
 	}
 }
 
-// atEachRank runs a call that has a root once for the root and once for the other ranks, if this one's is known.
+// atEachRank runs a call that has a root once for the root and once for the other ranks, if the code may tell them apart.
 // Any other call runs once.
 func (m *Runtime) atEachRank(c *apiCall, run func()) {
 	root := c.Index(cudaapi.Root)
-	if root < 0 || root+1 >= len(c.args) || c.atRank != nil {
+	if root < 0 || root+1 >= len(c.args) || c.atRank != nil || !m.knowsRank && !m.Summarizing {
 		run()
 		return
 	}
@@ -114,11 +118,7 @@ func (m *Runtime) atEachRank(c *apiCall, run func()) {
 			return nil
 		}
 	}
-	if own := slices.IndexFunc(m.ranks, func(r rank) bool { return heap.Same(r.communicator, c.args[root+1]) }); own >= 0 {
-		m.Branch(m.Compare("==", m.ranks[own].number, c.args[root]), as(true), as(false))
-	} else {
-		run()
-	}
+	m.Branch(m.Compare("==", m.rankIn(c.args[root+1]), c.args[root]), as(true), as(false))
 }
 
 func modeAtRank(mode graph.Mode, isRoot, fromRoot bool) graph.Mode {

@@ -22,12 +22,9 @@ type Runtime struct {
 	stopwatch    map[*heap.Block]*graph.Op
 	anyCapture   cond.Cond // the condition under which a capture is open
 	requests     []request
-	ranks        []rank
+	knowsRank    bool // the process has asked for its number in a communicator
 	groups       int  // those that are open
 	groupStarted bool // the open group has a member
-
-	firstStream *graph.Stream // of the kernels, while they all share one
-	manyStreams bool
 }
 
 // New returns a machine that knows CUDA and the libraries, with wrappers in place of the functions that they name.

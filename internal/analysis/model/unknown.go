@@ -31,13 +31,14 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 	pins := interp.TraitsOf(id).Pins
 	for i, arg := range args {
 		if t := m.TypeOf(arg); t.Is(sema.Stream) || t != nil && streamCarriers[t.Name] {
-			loaded[i] = m.Each(m.streamIn(arg), func(v heap.Value) heap.Value { return heap.Stream{Stream: m.toStream(v)} })
+			loaded[i] = m.Each(m.streamIn(arg), func(v heap.Value) heap.Value { return heap.Stream{Stream: m.ToStream(v)} })
 		} else if t.Is(sema.Event) {
-			loaded[i] = m.Each(loaded[i], func(v heap.Value) heap.Value { return heap.Event{Event: m.toEvent(v)} })
+			loaded[i] = m.Each(loaded[i], func(v heap.Value) heap.Value { return heap.Event{Event: m.ToEvent(v)} })
 		}
+		m.askAboutEscape(arg, loaded[i])
 		m.Reachable(loaded[i], 0, func(v heap.Value) {
 			v = m.AsHandle(v)
-			if p, isPointer := v.(heap.Pointer); m.IsNumeric(v) || isPointer && !p.Block.IsExposed() && !pins {
+			if p, isPointer := v.(heap.Pointer); m.IsNumeric(v) || isPointer && !p.Block.IsExposed() && !p.Block.LeadsToHandles && !pins {
 				return
 			}
 			if !slices.ContainsFunc(seen, func(other heap.Value) bool { return heap.Same(v, other) }) && len(seen) < heap.MostAccesses {
@@ -63,6 +64,7 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 			open.Relaxed = true
 		}
 	}
+	m.Consulted = m.Consulted || interp.TraitsOf(id).MeetsThreads
 	if interp.SoundsLikeWait(id) || m.Callbacks > 0 && interp.TraitsOf(id).MeetsThreads {
 		m.MayWaitForAll(s, id.String())
 	} else if len(args) > 0 && interp.TraitsOf(id).SetsDevice {
@@ -83,8 +85,8 @@ func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
 		v.Fresh, v.Opaque = false, true
 		m.Emit(s, &graph.Op{Kind: graph.EventSync, Name: call.Name, Event: v.Event, Assumed: true})
 	case *heap.Handle:
-		m.Each(m.streamOfHandle(v), func(in heap.Value) heap.Value {
-			m.handOver(heap.Stream{Stream: m.toStream(in)}, call, s)
+		m.Each(m.StreamOfHandle(v), func(in heap.Value) heap.Value {
+			m.handOver(heap.Stream{Stream: m.ToStream(in)}, call, s)
 			return nil
 		})
 		if strings.Contains(strings.ToLower(call.Name), "stream") {
@@ -93,6 +95,9 @@ func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
 	case heap.Capture:
 		v.Updated = true
 	case heap.Pointer:
+		if v.Block.LeadsToHandles {
+			m.handOver(heap.Stream{Stream: m.ToStream(m.Unknown())}, call, s)
+		}
 		if v.Block.IsExposed() && len(call.Accesses) < heap.MostAccesses {
 			call.Accesses = append(call.Accesses, m.AccessTo(v, graph.Size{}, graph.Maybe))
 		}
@@ -102,7 +107,7 @@ func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
 	case heap.Place:
 		m.handOver(heap.Pointer(v), call, s)
 		if v.Type.Is(sema.ClassKind) && m.Node(v).Contents != heap.FreshState && slices.ContainsFunc(sema.FieldsOf(v.Type), holdsStream) {
-			m.handOver(heap.Stream{Stream: m.toStream(m.Unknown())}, call, s)
+			m.handOver(heap.Stream{Stream: m.ToStream(m.Unknown())}, call, s)
 		}
 	}
 }
@@ -155,12 +160,12 @@ func (m *Runtime) CallUnknownMethod(object heap.Value, id name.ID, args []heap.V
 		return m.callRows(rows, id, append([]heap.Value{object}, args...), s)
 	}
 	if m.Thread.Current != nil && (id.String() == "item" || id.String() == "cpu") {
-		m.handOver(heap.Stream{Stream: m.toStream(m.currentStream())}, &graph.Op{Name: id.String()}, s) // of a tensor that an operator returned
+		m.handOver(heap.Stream{Stream: m.ToStream(m.CurrentStream())}, &graph.Op{Name: id.String()}, s) // of a tensor that an operator returned
 	}
 	if m.Device != nil && id.String() == "thread_rank" {
 		return heap.Integer{Term: m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging}).Term()} // in a cooperative group
 	}
-	if m.OthersWait {
+	if m.Consulted = true; m.OthersWait {
 		m.MayWaitForAll(s, id.String())
 	}
 	if id.String() == "on" && len(args) == 1 {
@@ -199,8 +204,29 @@ func (m *Runtime) mayWaitForOwnStreams(object *heap.Block, method name.ID, s int
 
 // UnknownCallable stands for a call through a pointer or function object whose target was lost sight of.
 func (m *Runtime) UnknownCallable(id name.ID, args []heap.Value, s interp.Site) heap.Value {
-	if m.OthersWait || m.LambdasWait {
+	if m.Consulted = true; m.OthersWait || m.LambdasWait {
 		m.MayWaitForAll(s, "a function object")
 	}
 	return m.UnknownCall(id, args, s)
+}
+
+// askAboutEscape lets a summary ask whether what it hands to unknown code is, or leads to, a buffer in use or a stream.
+func (m *Runtime) askAboutEscape(written, loaded heap.Value) {
+	if !m.Summarizing {
+		return
+	}
+	switch v := loaded.(type) {
+	case heap.Integer:
+		if p, named := written.(heap.Place); named && p.Type.KindOrUnknown() == sema.Unknown {
+			m.AskValue(v, heap.AskHandle)
+		}
+	case heap.Pointer:
+		if m.AskAbout(v.Block, heap.AskExposed); !v.Type.IsNumber() {
+			m.AskAbout(v.Block, heap.AskHandles)
+		}
+	case heap.Place:
+		if v.Type.Is(sema.ClassKind) {
+			m.AskAbout(v.Block, heap.AskHandles)
+		}
+	}
 }

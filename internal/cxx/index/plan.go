@@ -3,7 +3,6 @@ package index
 import (
 	"slices"
 
-	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/cxx/preprocess"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -137,9 +136,6 @@ func (p *Project) withCallers(seeds []Found) []*callNode {
 		parallel.Each(batch, func(i int, n *callNode) { users[i] = p.usersOf(n.Decl) })
 		for i, n := range batch {
 			for _, user := range users[i] {
-				if user.StaysInUnit() && isCompiled(n.File.Path) && n.Unit != user.Unit && n.Kind == skeleton.Function {
-					continue
-				}
 				if user.Kind == skeleton.Function || n.Kind != skeleton.Function || n.Role != skeleton.Ordinary {
 					n.callers = append(n.callers, nodeOf(user))
 				}
@@ -181,19 +177,3 @@ func (w *waveNumbering) visit(n *callNode) {
 	}
 	w.stack = w.stack[:bottom]
 }
-
-// manyFiles is the size from which a project's tests would each run most of its library again.
-const manyFiles = 300
-
-// StaysInUnit reports whether a root's calls into other translation units are left to roots of their own.
-// That holds for the test and benchmark bodies of a large project, which macros such as TEST define by the thousand.
-func (f Found) StaysInUnit() bool {
-	fromMacro := token.LooksLikeMacro(f.Name) && len(f.Result) == 0 && f.Role == skeleton.Ordinary
-	return (fromMacro || f.Name == expandedTest) && f.Unit.InLargeProject()
-}
-
-// expandedTest is what TEST defines where the project carries a copy of GoogleTest.
-var expandedTest = name.Of("TestBody")
-
-// InLargeProject reports whether the unit is one of so many that effort on each must be spared.
-func (u *Unit) InLargeProject() bool { return u.project.Size() >= manyFiles }

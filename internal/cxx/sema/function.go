@@ -37,6 +37,7 @@ func (f *Instance) OwnScope() Scope {
 
 // InstanceOf returns a function for its own template arguments, of which the missing ones take their defaults.
 func (r *Resolver) InstanceOf(d index.Found, class *Type, args []Arg) *Instance {
+	d = atHome(d, class, args)
 	key := keyOf(d, class, args)
 	if known, ok := r.shared.instances.Get(key); ok {
 		return known

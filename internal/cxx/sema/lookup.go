@@ -310,3 +310,27 @@ func (r *Resolver) Overriders(t *Type, id name.ID) []*Type {
 	}
 	return r.shared.overrides.Put(key, found)
 }
+
+// IsTrivial reports whether making an object of a class without arguments runs no code and sets nothing.
+func (r *Resolver) IsTrivial(t *Type) bool { return r.isTrivial(t, map[*Class]bool{}) }
+
+func (r *Resolver) isTrivial(t *Type, open map[*Class]bool) bool {
+	for t.Is(Array) {
+		t = t.Elem
+	}
+	if !t.Is(ClassKind) {
+		return !t.Is(ContainerKind) && !t.Is(Unknown)
+	}
+	if known := t.Class.trivial.Load(); known != nil || open[t.Class] {
+		return known != nil && *known
+	}
+	open[t.Class] = true
+	trivial := !slices.ContainsFunc(t.Class.Members, func(d *index.Decl) bool {
+		if d.Kind != skeleton.Variable || d.Has(skeleton.Static) || d.Variable() == nil {
+			return d.Role == skeleton.Constructor || d.Role == skeleton.Destructor || d.Has(skeleton.Virtual)
+		}
+		return d.Variable().Init != nil || !r.isTrivial(r.VariableType(index.Found{Decl: d, Unit: t.Class.Unit}, t), open)
+	}) && !slices.ContainsFunc(r.BasesOf(t), func(base *Type) bool { return !r.isTrivial(base, open) })
+	t.Class.trivial.Store(&trivial)
+	return trivial
+}

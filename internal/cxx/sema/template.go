@@ -81,6 +81,7 @@ func (r *Resolver) instantiate(found []index.Found, owner *Type, args []Arg) *Ty
 
 // classInstance returns a class for its arguments. own are those of the declaration's parameters, which differ for a specialization.
 func (r *Resolver) classInstance(d index.Found, owner *Type, args, own []Arg) *Type {
+	d = atHome(d, owner, args)
 	return asType(r.once(keyOf(d, owner, args), func() Arg {
 		c := &Class{Found: d, bindings: r.BindTemplate(d, owner, own), serial: r.shared.serials.Add(1)}
 		c.plain = &Type{Kind: ClassKind, Name: d.Name, Args: args, Class: c}
@@ -174,4 +175,46 @@ func deduceFrom(c index.Found, pattern *ir.Type, t *Type, deduced []Arg) {
 			}
 		}
 	}
+}
+
+// atHome gives a declaration the one unit in which it is resolved for these template arguments, whichever unit uses it.
+func atHome(d index.Found, owner *Type, args []Arg) index.Found {
+	if owner != nil && d.Class == owner.Class.Decl {
+		d.Unit = owner.Class.Unit
+	}
+	var few [8]index.Found
+	used := declarationsIn(few[:0], args)
+	if owner != nil {
+		used = declarationsIn(used, owner.Args)
+	}
+	home := d.AtHome(used)
+	if home.Unit != d.Unit || len(used) == 0 {
+		return home
+	}
+	// A template goes with a class that it is used for, if that class's unit sees it.
+	for _, class := range used {
+		if !slices.ContainsFunc(append(used, d), func(other index.Found) bool { return !class.Unit.Sees(other.Decl) }) {
+			return index.Found{Decl: d.Decl, Unit: class.Unit}
+		}
+	}
+	return d
+}
+
+func declarationsIn(found []index.Found, args []Arg) []index.Found {
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case *Function:
+			found = append(found, arg.Candidates...)
+		case *Type:
+			for t := arg; t != nil; t = t.Elem {
+				if found = declarationsIn(found, t.Args); t.Class != nil {
+					found = append(found, t.Class.Found)
+				}
+				if t.Container != nil {
+					break
+				}
+			}
+		}
+	}
+	return found
 }

@@ -53,6 +53,7 @@ type Class struct {
 	serial  uint64
 	plain   *Type // without const or volatile
 	bases   atomic.Pointer[[]*Type]
+	trivial atomic.Pointer[bool]
 }
 
 // Arg is a template argument: a type, a constant or a function.

@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"sort"
 
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -65,7 +64,7 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 	result.skips, result.givenUp, result.steps = run.Skips, run.GivenUp, run.Steps
 	seen, covered := map[*index.Decl]bool{}, map[*index.Decl]bool{}
 	for _, visit := range run.Visits {
-		if visit.Followed && !visit.Starved && !covered[visit.Decl] {
+		if visit.Followed && !visit.Abridged && !covered[visit.Decl] {
 			covered[visit.Decl], result.covered = true, append(result.covered, visit.Decl)
 		}
 		if visit.Followed && !seen[visit.Decl] {
@@ -123,17 +122,10 @@ func filesOf(r *rules.Report, run *flow.Result) []string {
 			}
 		}
 	}
-	from := sort.Search(len(run.Visits), func(i int) bool { return run.Visits[i].First > first.Index })
-	seen := map[*index.Decl]bool{}
-	for _, visit := range run.Visits[from:] {
-		if visit.First > last.Index {
-			break
-		}
-		if span := visit.Decl.Span(); !seen[visit.Decl] {
-			seen[visit.Decl] = true
-			add(span.File)
-			addMacros(visit.Decl.Piece, span.Start, span.End)
-		}
+	for _, d := range run.CalledBetween(first, last) {
+		span := d.Span()
+		add(span.File)
+		addMacros(d.Piece, span.Start, span.End)
 	}
 	common := graph.CommonFrame(first.Frame, last.Frame)
 	for f := first.Frame; f != common.Parent; f = f.Parent {

@@ -1,0 +1,43 @@
+package interp
+
+import (
+	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+// Calls is the functions that a run went through, and what it gave up on.
+type Calls struct {
+	Visits  []Visit // without their operations, each function once
+	GivenUp map[source.Span]string
+	Skips   []finding.Skip
+}
+
+// Calls returns what the run has gone through so far, apart from its root.
+func (m *Machine) Calls() *Calls {
+	calls := &Calls{Skips: m.Skips}
+	if len(m.GivenUp) > 0 {
+		calls.GivenUp = m.GivenUp
+	}
+	seen := map[Visit]bool{}
+	for _, visit := range m.Visits[1:] {
+		if visit.First, visit.End = 0, 0; !seen[visit] {
+			seen[visit], calls.Visits = true, append(calls.Visits, visit)
+		}
+	}
+	return calls
+}
+
+// Walk calls visit for all that was called below, once for each Calls that seen does not hold yet.
+// With wholeOnly it stays out of abridged functions.
+func (c *Calls) Walk(seen map[*Calls]bool, wholeOnly bool, visit func(*Calls)) {
+	if c == nil || seen[c] {
+		return
+	}
+	seen[c] = true
+	visit(c)
+	for _, below := range c.Visits {
+		if !wholeOnly || !below.Abridged {
+			below.Inside.Walk(seen, wholeOnly, visit)
+		}
+	}
+}

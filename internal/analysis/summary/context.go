@@ -1,0 +1,324 @@
+package summary
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/analysis/interp"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/analysis/model"
+	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
+)
+
+// question is something about the entry state that would have changed the run.
+type question struct {
+	topic  heap.Topic
+	symbol linear.Symbol
+	cell   *cell
+}
+
+// answer is what a caller knows. It holds nothing of the caller's run.
+type answer struct {
+	question int // or aboutGlobal
+	number   int64
+	sampled  bool // number is only the value that loops take it to have
+	flags    answerFlags
+	memory   graph.Memory
+	callee   *sema.Function
+	class    *sema.Type
+	made     source.Span // of a library handle
+	global   name.ID
+}
+
+const aboutGlobal = -1
+
+type answerFlags uint16
+
+const (
+	isStream answerFlags = 1 << iota
+	isEvent
+	deviceScalars
+	onHost
+	policy
+	returnsEarly
+	pooled
+	streamUnset
+	signal
+)
+
+func flagIf(holds bool, flag answerFlags) answerFlags {
+	if holds {
+		return flag
+	}
+	return 0
+}
+
+// Context is a summary's questions as one caller answers them.
+type Context struct {
+	asker   *Summary
+	answers []answer
+}
+
+// Key is equal for equal contexts.
+type Key struct {
+	asker   *Summary
+	answers string
+}
+
+// Key returns the context's key. That of nil is the general context's.
+func (c *Context) Key() Key {
+	if c == nil {
+		return Key{}
+	}
+	var key []byte
+	for _, a := range c.answers {
+		for _, n := range []int64{int64(a.question), a.number, int64(sema.Flag(a.sampled)), int64(a.flags), int64(a.memory), int64(a.made.Start), int64(a.global)} {
+			key = binary.AppendVarint(key, n)
+		}
+		if a.made.Valid() {
+			key = append(key, a.made.File.Path...)
+		}
+		if a.callee != nil {
+			key = sema.AppendKeys(key, []sema.Arg{a.callee})
+		}
+		key = sema.AppendKeys(key, []sema.Arg{a.class})
+	}
+	return Key{c.asker, string(key)}
+}
+
+// mostQuestions bounds what a summary asks. Those about what lies nearest to the parameters come first.
+const mostQuestions = 24
+
+// A summary that costs more than this is made again only for answers that a race may depend on.
+const mostCostRepeated = 4000
+
+// decisive is the topics on which a race may depend, however little else the function does.
+const decisive = heap.AskExposed | heap.AskReach | heap.AskCallee
+
+func (x *Maker) keepQuestions() {
+	wanted := ^heap.Topic(0)
+	if x.s.Cost > mostCostRepeated {
+		wanted = decisive | heap.AskIdentity | heap.AskMemory | heap.AskHandle
+	}
+	if len(x.s.effects) == 0 {
+		wanted &= decisive | heap.AskClass | heap.AskHandle | heap.AskHandles
+	}
+	pathOf := func(q heap.Question) path {
+		if q.Block == nil {
+			return x.pathTo(x.m.Symbols[q.Symbol].Origin)
+		}
+		return x.pathTo(q.Block)
+	}
+	asked := slices.DeleteFunc(x.m.Questions, func(q heap.Question) bool {
+		if q.Topic&wanted == 0 {
+			return true
+		}
+		p := pathOf(q)
+		return !p.exists || p.vague || p.depth > deepestStore || q.Block != nil && (x.isPrivate(q.Block) || x.m.Unnamed[q.Block.Label] == q.Block)
+	})
+	if len(asked) > mostQuestions {
+		slices.SortStableFunc(asked, func(a, b heap.Question) int { return pathOf(a).depth - pathOf(b).depth })
+		asked = asked[:mostQuestions]
+	}
+	for _, q := range asked {
+		if q.Block == nil {
+			x.s.questions = append(x.s.questions, question{topic: q.Topic, symbol: x.symbol(q.Symbol)})
+		} else {
+			x.s.questions = append(x.s.questions, question{topic: q.Topic, cell: x.cell(q.Block)})
+		}
+	}
+	x.s.globals = x.m.AskedGlobals
+}
+
+// Context answers the summary's questions from what the caller knows, and passes the others on to the caller's callers.
+// It returns nil if the summary fits as it is. The caller may know something that no context can carry, such as a lambda:
+// then only inlining makes use of it.
+func (a *Application) Context() (context *Context, onlyInlining bool) {
+	m, s := a.m, a.s
+	var answers []answer
+	for i, q := range s.questions {
+		var given answer
+		var known, private bool
+		if q.cell != nil {
+			given, known, private = a.aboutCell(q)
+		} else {
+			given, known, private = a.aboutSymbol(q)
+		}
+		if onlyInlining = onlyInlining || private; known {
+			given.question, answers = i, append(answers, given)
+		}
+	}
+	for _, id := range s.globals {
+		if m.IsTrackedGlobal(id) {
+			answers = append(answers, answer{question: aboutGlobal, global: id})
+		}
+	}
+	if len(answers) > 0 && !slices.Equal(answers, s.answers) {
+		context = &Context{s, answers}
+	}
+	return context, onlyInlining || len(s.stores) > 0 && a.hasAliases()
+}
+
+// hasAliases reports whether two of the call's inputs are one object, so that a store through one changes the other.
+func (a *Application) hasAliases() bool {
+	var objects []heap.Value
+	for i := interp.This; i < len(a.frame.Code.Params); i++ {
+		p, ok := a.m.Input(i).(heap.Place)
+		if ok && p.Type.Is(sema.Pointer) {
+			held, isPointer := a.m.Node(p).Val.(heap.Pointer)
+			p, ok = heap.Place(held), isPointer && held.Type.Is(sema.ClassKind)
+		}
+		if !ok {
+			continue
+		}
+		if slices.ContainsFunc(objects, func(other heap.Value) bool { return heap.Same(p, other) }) {
+			return true
+		}
+		objects = append(objects, p)
+	}
+	return false
+}
+
+func (a *Application) aboutSymbol(q question) (given answer, known, private bool) {
+	m := a.m
+	v := m.Narrow(a.symbol(q.symbol), m.Guard)
+	m.AskValue(v, q.topic)
+	if n, isNumber := v.(heap.Integer); isNumber && q.topic == heap.AskNumber {
+		_, fixed := n.Value()
+		given.number, known = m.SampleOf(n.Term)
+		own := &a.s.symbols[q.symbol]
+		given.sampled = !fixed
+		return given, known && (fixed || own.sampled && own.sample != given.number), false
+	}
+	heap.Alternatives(v, func(alternative heap.Value) {
+		switch alternative := m.AsHandle(alternative).(type) {
+		case *sema.Function:
+			given.callee, private = alternative, private || heap.Leaves(v) > 1
+		case *interp.Closure, *interp.Partial, heap.Capture:
+			private = true
+		case heap.Stream:
+			given.flags, private = isStream, private || q.topic == heap.AskIdentity
+		case heap.Event:
+			given.flags = isEvent
+		case *heap.Handle:
+			unset := alternative.Described && alternative.Stream.Val == nil
+			given.flags = flagIf(alternative.DeviceScalars, deviceScalars) | flagIf(alternative.OnHost, onHost) | flagIf(alternative.Policy, policy) |
+				flagIf(alternative.ReturnsEarly, returnsEarly) | flagIf(alternative.Pooled, pooled) | flagIf(unset, streamUnset)
+			if unset {
+				given.made = alternative.Made
+			}
+		}
+	})
+	own := &a.s.symbols[q.symbol]
+	given.flags &^= flagIf(own.usedAsHandle, isStream|isEvent)
+	return given, given.callee != nil || given.flags != 0, private
+}
+
+func (a *Application) aboutCell(q question) (given answer, known, private bool) {
+	m, target := a.m, a.address(q.cell)
+	heap.Alternatives(target, func(v heap.Value) {
+		p := a.asPointer(v)
+		switch root := p.Block.Root(); q.topic {
+		case heap.AskExposed:
+			given.flags |= flagIf(slices.Contains(m.Signals, root), signal)
+			inUse := m.IsInUse(p.Block)
+			known = known || given.flags != 0 || inUse
+			if !inUse && p.Block.IsExposed() && root.Memory != graph.DeviceMemory && root.Memory != graph.UnknownMemory {
+				a.touched = append(a.touched, p)
+			}
+		case heap.AskMemory:
+			given.memory = m.MemoryOf(p.Block, graph.Range{Start: p.Offset})
+			known, private = given.memory != graph.UnknownMemory, heap.Leaves(target) > 1
+		case heap.AskContents:
+			private = private || p.Block.Written && !m.IsPlainNumber(p.Block.Val) || len(p.Block.Fields) > 0 && p.Block.Written
+		case heap.AskReach:
+			known = known || m.ReachesShared(heap.Place(p), m.IsInUse)
+			m.AskReachable(p, q.topic)
+		case heap.AskHandles:
+			known = known || m.ReachesHandles(heap.Place(p))
+		case heap.AskClass:
+			if p.Block = m.Node(heap.Place(p)); p.Block.Class != nil {
+				given.class, known, private = p.Block.Class, true, heap.Leaves(target) > 1
+			}
+		}
+		m.AskAbout(p.Block, q.topic)
+	})
+	return given, known, private
+}
+
+// assume gives the entry state of a new run all that a summary's context says of it.
+func assume(m *model.Runtime, s *Summary) {
+	if s.asker == nil {
+		return
+	}
+	assume(m, s.asker)
+	a := s.asker.At(m)
+	for _, given := range s.answers {
+		switch given.question {
+		case aboutGlobal:
+			m.Tracked[given.global] = true
+		default:
+			if q := s.asker.questions[given.question]; q.cell != nil {
+				a.assumeOfCell(q, given)
+			} else {
+				a.assumeOfSymbol(q, given)
+			}
+		}
+	}
+}
+
+func (a *Application) assumeOfSymbol(q question, given answer) {
+	m, v := a.m, a.symbol(q.symbol)
+	if p, ok := v.(heap.Pointer); ok {
+		v = heap.Integer{Term: m.AddressOf(p.Block)}
+	}
+	info := m.InfoOf(v)
+	if info == nil || !info.AtEntry {
+		return
+	}
+	info.Asked |= q.topic
+	switch {
+	case q.topic == heap.AskNumber && given.sampled:
+		info.Sample, info.Sampled = given.number, true
+	case q.topic == heap.AskNumber:
+		info.Origin.Val = heap.Int(given.number)
+	case given.callee != nil:
+		info.Origin.Val = given.callee
+	case given.flags&isStream != 0:
+		m.ToStream(v)
+	case given.flags&isEvent != 0:
+		m.ToEvent(v)
+	default:
+		h := m.ToHandle(v)
+		h.DeviceScalars, h.OnHost, h.Policy = given.flags&deviceScalars != 0, given.flags&onHost != 0, given.flags&policy != 0
+		h.Pooled = given.flags&pooled != 0
+		h.ReturnsEarly, h.Described, h.Made = given.flags&returnsEarly != 0, given.flags&streamUnset != 0, given.made
+	}
+}
+
+func (a *Application) assumeOfCell(q question, given answer) {
+	m, b := a.m, a.only(q.cell)
+	if b == nil {
+		return
+	}
+	b.Asked |= q.topic
+	switch q.topic {
+	case heap.AskExposed:
+		b.Exposed, b.HoldsExposed, b.InUseAtEntry, m.ExposedAny = true, true, true, true
+		if given.flags&signal != 0 {
+			m.Signals = append(m.Signals, b)
+		}
+	case heap.AskMemory:
+		b.Memory = given.memory
+	case heap.AskReach:
+		b.LeadsToShared = true
+	case heap.AskHandles:
+		b.LeadsToHandles = true
+	case heap.AskClass:
+		b.Class = given.class
+	}
+}

@@ -1,0 +1,187 @@
+package summary
+
+import (
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/analysis/interp"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
+)
+
+// What a call changes in its caller's memory.
+
+// The bounds on what a summary stores. Past them a number is forgotten with the rest of its object, and a pointer or handle is left as it was.
+const (
+	mostStores       = 64
+	mostNumberStores = 12
+	deepestNumber    = 2 // pointers from a parameter or global
+	deepestStore     = 4
+)
+
+func (x *Maker) keepStores(finished bool) {
+	numbers, forgotten := 0, map[*heap.Block]bool{}
+	for b := range x.m.AllBlocks() {
+		if b.Origin != heap.EntryState {
+			continue
+		}
+		change, changes := x.changeOf(b, finished)
+		if !changes {
+			continue
+		}
+		p := x.pathTo(b)
+		if !p.exists || p.depth > deepestStore || x.isPrivate(b) || len(x.s.stores) >= mostStores {
+			continue
+		}
+		plain := !change.escapes && len(b.Registered) == 0 && !change.released && !x.isWorthKeeping(b)
+		if plain && (p.vague || p.depth > deepestNumber || numbers >= mostNumberStores) {
+			if root := b.Root(); !forgotten[root] && !x.pathTo(root).vague && (change.value != nil || change.forgets) {
+				forgotten[root], x.s.stores = true, append(x.s.stores, store{cell: x.cell(root), forgets: true})
+			}
+			continue
+		}
+		numbers += sema.Flag(plain)
+		change.cell, change.value = x.cell(b), x.value(change.value)
+		change.size, change.registered = carrySize(x, change.size), carryRegistrations(x, b.Registered)
+		if b.CopyOf != nil && (b.HolderOrOwner() == nil || b.HolderOrOwner().CopyOf == nil) {
+			change.copyOf = x.cell(b.CopyOf)
+		}
+		x.s.stores = append(x.s.stores, change)
+	}
+}
+
+// isPrivate reports whether no caller can see a change to a block: it is a scalar parameter, or a constant.
+func (x *Maker) isPrivate(b *heap.Block) bool {
+	root := b.Root()
+	if i, isInput := x.inputs[root]; isInput {
+		return i != interp.This && !root.ByReference && len(root.Fields) == 0
+	}
+	return root.Variable && root.Contents == heap.FreshState && root.CopyOf == nil && root.Constant
+}
+
+// changeOf compares a block of the entry state with one that nothing has touched. The result is in the run's own terms.
+func (x *Maker) changeOf(b *heap.Block, finished bool) (change store, changes bool) {
+	var outer heap.Block
+	if holder := b.HolderOrOwner(); holder != nil {
+		outer = heap.Block{Escaped: holder.Escaped, Forgotten: holder.Forgotten, Contents: holder.Contents, Zeroed: holder.Zeroed, Clock: holder.Clock}
+	}
+	change.escapes = b.Escaped && !outer.Escaped || !finished && b.Owner == nil
+	change.forgets = b.Forgotten && !outer.Forgotten || b.Contents == heap.OpaqueState && outer.Contents != heap.OpaqueState && b.Written
+	change.zeroes, change.copied, change.released = b.Zeroed && !outer.Zeroed, b.Copied && b.Fields[heap.DataName] != nil, b.Released
+	if info := x.m.InfoOf(b.Val); b.Written && finished && (info == nil || info.Origin != b) {
+		change.value = b.Val
+	}
+	if b.Clock != outer.Clock {
+		change.clock = b.Clock
+	}
+	if b.Asked&heap.AskClass == 0 || b.Written {
+		change.class = b.Class
+	}
+	if b.Contained {
+		change.size = b.Size
+	} else if b.Pointee() != 0 && b.Asked&heap.AskMemory == 0 {
+		change.memory = b.Memory
+	}
+	changes = change.escapes || change.forgets || change.zeroes || change.copied || change.released || change.value != nil || change.clock != nil ||
+		change.class != nil || change.size.Known || change.memory != graph.UnknownMemory || b.CopyOf != nil || len(b.Registered) > 0
+	return change, changes
+}
+
+// pendingStore is a store whose target and contents have been looked up, all before any is carried out.
+type pendingStore struct {
+	*store
+	target, value heap.Value
+	snapshot      *heap.Block
+	size          graph.Size
+	registered    []heap.Registration
+}
+
+func (a *Application) prepareStores() []pendingStore {
+	m := a.m
+	pending := make([]pendingStore, len(a.s.stores))
+	for i := range pending {
+		s := &a.s.stores[i]
+		pending[i] = pendingStore{store: s, target: a.address(s.cell), value: a.value(s.value), size: carrySize(a, s.size), registered: carryRegistrations(a, s.registered)}
+		if from := a.only(s.copyOf); from != nil {
+			pending[i].snapshot = m.NewRegion(0, heap.FreshState)
+			m.CopyCells(pending[i].snapshot, from, 0)
+		}
+	}
+	return pending
+}
+
+func (a *Application) commit(pending []pendingStore) {
+	m := a.m
+	each := func(do func(*pendingStore, heap.Place)) {
+		for i := range pending {
+			m.Each(pending[i].target, func(target heap.Value) heap.Value {
+				if p, ok := target.(heap.Pointer); ok {
+					do(&pending[i], heap.Place(p))
+				}
+				return nil
+			})
+		}
+	}
+	each(func(s *pendingStore, p heap.Place) {
+		switch {
+		case s.escapes && s.kind == pointee && !p.Offset.IsZero():
+			m.Forget(m.Node(p), true)
+		case s.escapes, s.forgets && len(p.Block.Children) < heap.MostCellsCopied:
+			m.Forget(a.extent(s.cell, p), s.escapes)
+		}
+		if s.snapshot != nil {
+			m.CopyCells(m.Node(p), s.snapshot, 0)
+		}
+	})
+	each(a.carryOut)
+}
+
+// extent returns the block that forgetting a cell forgets: for a buffer that is entered in its middle, all of it.
+func (a *Application) extent(c *cell, p heap.Place) *heap.Block {
+	if c.kind == pointee && !p.Type.Is(sema.ClassKind) {
+		return p.Block
+	}
+	return a.m.Node(p)
+}
+
+func (a *Application) carryOut(s *pendingStore, p heap.Place) {
+	m := a.m
+	if s.value != nil {
+		a.unname(s.value)
+		m.Poke(p, m.Narrow(s.value, m.Guard))
+	}
+	if s.class != nil || s.zeroes || s.copied || s.released || s.clock != nil {
+		b := m.Node(p)
+		b.Zeroed, b.Copied, b.Released = b.Zeroed || s.zeroes, b.Copied || s.copied, b.Released || s.released
+		if s.class != nil && (b.Class == nil || !m.Resolver.DerivesFrom(b.Class, s.class)) {
+			b.Class = s.class
+		}
+		if s.clock != nil {
+			b.Clock = a.clock(s.clock)
+		}
+	}
+	if s.size.Known {
+		p.Block.Size = s.size
+	}
+	if root := p.Block.Root(); s.memory != graph.UnknownMemory && root.Memory == graph.UnknownMemory {
+		root.Memory = s.memory
+	}
+	for _, r := range s.registered {
+		r.Start, r.When = r.Start.Add(p.Offset), m.Conds.And(r.When, m.Guard)
+		p.Block.Registered = append(p.Block.Registered, r)
+	}
+}
+
+// unname lets the caller's cell name the streams and events that the call has made for it.
+func (a *Application) unname(v heap.Value) {
+	heap.Alternatives(v, func(v heap.Value) {
+		switch v := v.(type) {
+		case heap.Stream:
+			if v.Fresh && v.Serial > a.firstSerial {
+				v.Name = ""
+			}
+		case heap.Event:
+			if v.Made.Valid() && v.Serial > a.firstSerial {
+				v.Name = ""
+			}
+		}
+	})
+}
