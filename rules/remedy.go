@@ -84,8 +84,11 @@ func (p *Pass) eventRemedy(earlier, later *graph.Op) string {
 	}
 	// The record goes right after the work, where the work's own words for its stream hold.
 	at := remedyPoints(earlier, later)[0]
-	return "record an event in " + p.streamWordsAt(earlier, earlier, spell.Before(earlier, at.Frame)) + " after " + describe(earlier) +
-		", and make " + p.streamWordsAt(later, later, at) + " wait for it with `cudaStreamWaitEvent`"
+	recording, waiting := p.streamWordsAt(earlier, earlier, spell.Before(earlier, at.Frame)), p.streamWordsAt(later, later, at)
+	if waiting == recording {
+		waiting += " of the later turn or call"
+	}
+	return "record an event in " + recording + " after " + describe(earlier) + ", and make " + waiting + " wait for it with `cudaStreamWaitEvent`"
 }
 
 // bufferWords names the buffer that a copy has in a role, as the function of a point does if it can.

@@ -32,7 +32,7 @@ func StreamOf(g *graph.Graph, op *graph.Op, at Point) string {
 	case text != "":
 		return text
 	case op.Stream.IsDefault() && byDefault:
-		return defaultName(op.Stream)
+		return DefaultStream // as in the call, it means what the compiler's flags make it
 	case op.Turn != nil && strings.Contains(op.Stream.Name, "["):
 		return "" // one element cannot stand for the streams of a loop, of which only some turns were followed
 	}

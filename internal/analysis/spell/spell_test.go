@@ -65,6 +65,11 @@ func TestRemediesUseTheNamesOfTheirFunction(t *testing.T) {
 			"void f(float *d, cudaStream_t a, cudaStream_t b) { k<<<1, 32, 0, a>>>(d);\nk<<<1, 32, 0, b>>>(d); }",
 			"f(dev, first, second);", "stream-race", "in stream `a` after kernel `k`, and make stream `b` wait",
 		},
+		"two turns' streams": {
+			"",
+			"cudaStream_t all[2] = {first, second};\nfor (int i = 0; i < 2; i++) k<<<1, 32, 0, all[i]>>>(dev);",
+			"stream-race", "make stream `all[i]` of the later turn or call wait",
+		},
 		"a timing": {
 			"void f(cudaEvent_t from, cudaEvent_t to) { float ms; cudaEventRecord(from); cudaEventRecord(to); cudaEventElapsedTime(&ms, from, to); }",
 			"f(begun, ended);", "event-not-ready", "`cudaEventSynchronize(to)`",

@@ -12,11 +12,12 @@ const maxOpsAhead = 128
 func (a *analysis) judge(w *Wait) {
 	switch before := a.before(w.Op); {
 	case w.overflow:
+	case len(w.Pending) == 0 && a.nextToTiming(w.Op):
 	case before != nil && a.followsBlockingCopy(w, before):
 		w.Purpose, w.Other = AfterCopy, before
 	case len(w.Pending) > 0:
 		a.lookAhead(w)
-	case w.earlier != nil && !a.nextToTiming(w.Op):
+	case w.earlier != nil:
 		w.Purpose, w.Other = Repeated, w.earlier
 	}
 	if w.Purpose != Needed && a.mayServeUnseen(w) {

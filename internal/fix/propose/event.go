@@ -127,7 +127,7 @@ var (
 // newEventName names an event after the stream that records it. No other finding's fix uses the name.
 func (p *proposer) newEventName(at point, stream string) string {
 	base := "work"
-	if match := lastWord.FindStringSubmatch(stream); match != nil && !strings.HasPrefix(stream, "cudaStream") {
+	if match := lastWord.FindStringSubmatch(stream); match != nil && !strings.HasPrefix(stream, "cudaStream") && !strings.Contains(stream, "::") {
 		base = strings.TrimSuffix(match[1], "_")
 	}
 	if camelCaseJoin.MatchString(base) {

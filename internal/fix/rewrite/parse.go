@@ -168,13 +168,13 @@ func endsStatement(t token.Token) bool {
 func balanced(tokens []token.Token) bool {
 	depth := 0
 	for _, t := range tokens {
-		if t.Kind == '(' {
+		switch t.Kind {
+		case '(':
 			depth++
-		} else if t.Kind == ')' {
-			depth--
-		}
-		if depth < 0 {
-			return false
+		case ')':
+			if depth--; depth < 0 {
+				return false
+			}
 		}
 	}
 	return depth == 0
