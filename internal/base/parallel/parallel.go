@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"hash/maphash"
+	"iter"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,28 @@ func (m *Memo[K, V]) Get(key K, compute func() V) V {
 	}
 	value, _ := entry.(func() V)
 	return value()
+}
+
+// All returns what is known. Nothing may be being computed.
+func (m *Memo[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		m.entries.Range(func(stored, _ any) bool {
+			key, _ := stored.(K)
+			return yield(key, m.Get(key, nil))
+		})
+	}
+}
+
+// DeleteFunc forgets the chosen keys, and returns them with their values. Nothing may be being computed.
+func (m *Memo[K, V]) DeleteFunc(chosen func(K) bool) map[K]V {
+	deleted := map[K]V{}
+	for stored := range m.entries.Range {
+		if key, _ := stored.(K); chosen(key) {
+			deleted[key] = m.Get(key, nil)
+			m.entries.Delete(key)
+		}
+	}
+	return deleted
 }
 
 // Each calls do for every item, on all cores. A panic in one call is raised again in the caller.

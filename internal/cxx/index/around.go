@@ -36,6 +36,10 @@ func (p *Project) Holder(unit *Unit, code *ir.Function) Found {
 
 // ProgramMentions reports whether a name occurs in the unit, or in a file that shares a header of the project with it.
 func (u *Unit) ProgramMentions(id name.ID) bool {
+	return u.project.answer(question{topic: "program mentions", unit: u, name: id}, func() bool { return u.programMentions(id) })
+}
+
+func (u *Unit) programMentions(id name.ID) bool {
 	own := u.main.closure()
 	return slices.ContainsFunc(u.project.mentioning(id), func(f *file) bool {
 		for included := range f.closure() {

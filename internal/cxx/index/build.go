@@ -49,22 +49,36 @@ func (p *Project) chooseBuild(earlier *Project) {
 	if earlier != nil && slices.EqualFunc(p.files, earlier.files, func(a, b *file) bool { return a.sketch.Equal(b.sketch) }) {
 		p.build = earlier.build
 	} else {
-		sketches := make([]*sketch.File, len(p.files))
-		for i, f := range p.files {
-			sketches[i] = f.sketch
-		}
-		p.build = p.options.Choose(sketches)
+		p.build = p.options.Choose(p.sketches())
 	}
 	for i, f := range p.files {
 		f.standing = p.build.Standing(i)
 	}
 }
 
-func (p *Project) preprocess(f *file, devicePass bool) *preprocess.Unit {
+func (p *Project) sketches() []*sketch.File {
+	sketches := make([]*sketch.File, len(p.files))
+	for i, f := range p.files {
+		sketches[i] = f.sketch
+	}
+	return sketches
+}
+
+// preprocess reads a file for its unit, or with a nil unit, in the device pass.
+func (p *Project) preprocess(f *file, unit *Unit) *preprocess.Unit {
+	flags := p.flagsOf(f, unit == nil)
+	text := p.preprocessor.Unit(loader{p}, f.load(), flags)
+	if p.options.Revisable {
+		p.readings.add(reading{f, flags, text, unit})
+	}
+	return text
+}
+
+func (p *Project) flagsOf(f *file, devicePass bool) preprocess.Flags {
 	build, includes := p.Build()
 	flags := build.Flags(f.number, includes)
 	flags.DevicePass, flags.ForcedIncludes = devicePass, withModels(f, flags.ForcedIncludes)
-	return p.preprocessor.Unit(loader{p}, f.load(), flags)
+	return flags
 }
 
 func (p *Project) pieceOf(text *preprocess.Piece) *Piece {

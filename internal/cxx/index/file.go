@@ -39,10 +39,15 @@ func newContent(path string, overlay []byte, dialect *Dialect) *content {
 	c := &content{path: path, overlay: overlay, dialect: dialect, summary: summary{sketch: sketch.NewBuilder(path, nil).File}}
 	var file *source.File
 	if file, c.skip = c.read(); file != nil {
-		c.summary = scan(path, file.Text, dialect.Marks)
-		c.signals = c.signals || hasExtension(path, dialect.DeviceExtensions...)
+		c.summary = c.scan(file)
 	}
 	return c
+}
+
+func (c *content) scan(file *source.File) summary {
+	s := scan(c.path, file.Text, c.dialect.Marks)
+	s.signals = s.signals || hasExtension(c.path, c.dialect.DeviceExtensions...)
+	return s
 }
 
 func (c *content) read() (*source.File, *finding.Skip) {

@@ -83,21 +83,26 @@ func inOrder(files []*file) []*file {
 	return slices.Compact(files)
 }
 
+// definedAs returns the word under which the scan lists a function's definitions.
+func definedAs(id name.ID) wordHash {
+	if strings.HasPrefix(id.String(), "operator") {
+		return operatorHash
+	}
+	return hashWord(id.String())
+}
+
 func (p *Project) definersFor(from *file, key externalKey) []*file {
-	word := key.name.String()
-	if word == "main" {
+	if key.name.String() == "main" {
 		return nil
 	}
-	if strings.HasPrefix(word, "operator") {
-		word = "operator"
-	}
 	var found []*file
+	word := definedAs(key.name)
 	if key.class != nil {
-		found = p.memberDefiners(from, hashWord(word), key.class)
+		found = p.memberDefiners(from, word, key.class)
 	} else if key.undeclared {
-		found = freeDefiners(from, p.definersOf(hashWord(word), unqualified), hashWord(word))
+		found = freeDefiners(from, p.definersOf(word, unqualified), word)
 	} else {
-		found = freeDefiners(from, p.definersOf(hashWord(word), eitherWay), hashWord(word))
+		found = freeDefiners(from, p.definersOf(word, eitherWay), word)
 	}
 	return found[:min(len(found), mostDefiners)]
 }

@@ -21,6 +21,8 @@ type mentions struct {
 	once   sync.Once
 	starts []int32 // for each bucket of hashes, where its files start in owners
 	owners []int32
+
+	revised []*file // they may hold words that the buckets do not know of
 }
 
 // mentioning returns the files that hold a name, in order.
@@ -43,7 +45,10 @@ func (p *Project) mentioning(id name.ID) []*file {
 		for _, number := range m.owners[m.starts[m.bucket(h)]:m.starts[m.bucket(h)+1]] {
 			try(p.files[number])
 		}
-		return found
+		for _, f := range m.revised {
+			try(f)
+		}
+		return inOrder(found)
 	})
 }
 

@@ -28,6 +28,8 @@ type Options struct {
 	Overlay map[string][]byte
 	Modeled name.Set // the functions that the configuration describes, which count as CUDA calls
 	Models  []*models.Model
+
+	Revisable bool // keep what Revise needs
 }
 
 // Project is a set of source files. It is safe for concurrent use.
@@ -46,6 +48,8 @@ type Project struct {
 	linking      linking
 	subclasses   parallel.Memo[*Decl, []Found]
 	units        atomic.Int64
+	readings     readings
+	answers      parallel.Memo[question, answer]
 }
 
 // Open scans the files.
@@ -80,7 +84,7 @@ func (p *Project) link(contents []*content, earlier *Project) *Project {
 		f := &file{content: c, number: i, includedAs: cmp.Or(preprocess.Generated(c.path), c.path)}
 		f.closure = sync.OnceValue(func() map[*file]bool { return closureOf(f) })
 		f.unit = sync.OnceValue(func() *Unit { return p.newUnit(f) })
-		f.device = sync.OnceValue(func() *preprocess.Unit { return p.preprocess(f, true) })
+		f.device = sync.OnceValue(func() *preprocess.Unit { return p.preprocess(f, nil) })
 		f.home = sync.OnceValue(func() Home { return p.findHome(f) })
 		base := strings.ToLower(filepath.Base(f.includedAs))
 		p.files, p.byPath[c.path], p.byBase[base] = append(p.files, f), f, append(p.byBase[base], f)

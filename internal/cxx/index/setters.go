@@ -45,6 +45,11 @@ func (u *Unit) Setters(variable *Decl) []Found {
 	return setters
 }
 
+// IsSet reports whether a field or global has any setter.
+func (f Found) IsSet() bool {
+	return f.Unit.project.answer(question{topic: "set", decl: f.Decl}, func() bool { return len(f.Unit.Setters(f.Decl)) > 0 })
+}
+
 var growing = name.SetOf("push_back", "emplace_back", "reset")
 
 // maySet looks for the name being assigned, initialized, grown, or passed by address or to a function that makes things.
@@ -89,6 +94,10 @@ func makes(tokens []token.Token, callee int) bool {
 
 // MaySetStreams reports whether any file that can see the declaration, or that its file includes, gives a library's handle a stream.
 func (f Found) MaySetStreams() bool {
+	return f.Unit.project.answer(question{topic: "streams set", decl: f.Decl}, f.maySetStreams)
+}
+
+func (f Found) maySetStreams() bool {
 	p := f.Unit.project
 	defining := p.byPath[f.File.Path]
 	if defining == nil || len(p.described) > 0 {

@@ -12,7 +12,13 @@ func (f Found) Touches() bool {
 	if f.Piece.Model != nil {
 		return true
 	}
-	search := touchSearch{visited: map[Found]bool{}}
+	if known, ok := f.Unit.touching.Load(f.Decl); ok {
+		return known == true
+	}
+	return f.search(touchSearch{visited: map[Found]bool{}})
+}
+
+func (f Found) search(search touchSearch) bool {
 	touches := search.visit(f)
 	if !touches {
 		// Only a search that found nothing has seen all that each of its functions can reach.
@@ -23,13 +29,16 @@ func (f Found) Touches() bool {
 	return touches
 }
 
-type touchSearch struct{ visited map[Found]bool }
+type touchSearch struct {
+	visited   map[Found]bool
+	doubtsYes bool // look again at what is known to reach CUDA
+}
 
 func (s *touchSearch) visit(f Found) bool {
 	if f.Piece.Model != nil {
 		return false // most uses of a library are on the host, and the names of the others are signals
 	}
-	if known, ok := f.Unit.touching.Load(f.Decl); ok {
+	if known, ok := f.Unit.touching.Load(f.Decl); ok && (known == false || !s.doubtsYes) {
 		return known == true
 	}
 	if s.visited[f] {

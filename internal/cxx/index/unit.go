@@ -39,7 +39,7 @@ func (p *Project) newUnit(f *file) *Unit {
 		return u
 	}
 	p.units.Add(1)
-	text := p.preprocess(f, false)
+	text := p.preprocess(f, u)
 	u.PerThreadStream, u.Skips, u.testsPass = text.PerThreadStream, text.Skips, text.TestsPass
 	for _, piece := range text.Pieces {
 		u.pieces = append(u.pieces, p.pieceOf(piece))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -42,6 +43,7 @@ type File struct {
 	tokens     []token.Token // nil once the file has been expanded, until another expansion needs them
 	directives []directive
 	unclosed   []unclosed
+	spliced    atomic.Bool // another file has included it within braces
 
 	mu         sync.Mutex
 	expansions map[string][]*expansion // by the runs of text that they cover

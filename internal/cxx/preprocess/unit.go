@@ -43,6 +43,7 @@ type Piece struct {
 // Unit is a translation unit.
 type Unit struct {
 	Pieces          []*Piece // each after the ones that it includes
+	Files           []*File  // as often as each was entered
 	PerThreadStream bool
 	TestsPass       bool // some #if asks which pass this is, so the device pass may differ
 	Skips           []finding.Skip
@@ -142,6 +143,7 @@ func (w *walker) skip(f *File, offset int32, reason string) {
 type run struct{ from, to int }
 
 func (w *walker) walk(f *File) *Piece {
+	w.unit.Files = append(w.unit.Files, f)
 	for _, u := range f.unclosed {
 		w.skip(f, u.offset, u.reason)
 	}
@@ -248,7 +250,7 @@ func (w *walker) include(f *File, d *directive) *expansion {
 		w.add(piece)
 		return nil
 	}
-	if len(piece.Tokens) > limit.MacroTokens {
+	if target.spliced.Store(true); len(piece.Tokens) > limit.MacroTokens {
 		w.skip(f, d.Start, "include skipped: "+limit.Exceeded("tokens included within braces", limit.MacroTokens))
 		return nil
 	}
