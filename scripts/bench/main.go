@@ -1,6 +1,6 @@
 //go:build bench && unix
 
-// Command bench measures cudalint beside its floor and cppcheck, and prints each ratio with its target:
+// Command bench measures cudalint beside its floor, cppcheck and an earlier binary, and prints each ratio with its target:
 //
 //	go run -tags bench ./scripts/bench [flags] [CORPUS]
 //
@@ -32,15 +32,20 @@ var sections = []section{
 	{"corpus", true, (*bench).corpus},
 	{"cppcheck", true, (*bench).cppcheck},
 	{"file", true, (*bench).oneFile},
+	{"edit", true, (*bench).edit},
 	{"cores", true, (*bench).cores},
 }
 
 // bench is one run of the command.
 type bench struct {
 	binary, scratch string
+	baseline        string // empty if there is none
 	corpusDir       string
 	projects        []string
 	repeats, sample int
+	edits           int
+
+	wholes map[[2]string]cost // by binary and project
 }
 
 func main() {
@@ -51,12 +56,14 @@ func main() {
 }
 
 func run() (err error) {
-	var b bench
-	only := flag.String("sections", "scaling,corpus,cppcheck,file,cores", "the sections to run")
+	b := bench{wholes: map[[2]string]cost{}}
+	only := flag.String("sections", "scaling,corpus,cppcheck,file,edit,cores", "the sections to run")
 	projects := flag.String("projects", "", "the projects to measure (default: all)")
 	flag.StringVar(&b.binary, "cudalint", "", "the binary to measure (default: built from this checkout)")
+	flag.StringVar(&b.baseline, "baseline", "", "another binary to measure side by side")
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each command, of which the best counts")
-	flag.IntVar(&b.sample, "sample", 15, "files of a project that are linted alone")
+	flag.IntVar(&b.sample, "sample", 15, "files of a project that are linted alone, and given to cppcheck")
+	flag.IntVar(&b.edits, "edits", 5, "files of a project that are edited in the language server")
 	flag.Parse()
 	chosen, err := choose(strings.Split(*only, ","))
 	if err != nil {
@@ -114,6 +121,11 @@ func (b *bench) findProjects(corpus, names string) (err error) {
 }
 
 func (b *bench) build() (err error) {
+	if b.baseline != "" {
+		if b.baseline, err = filepath.Abs(b.baseline); err != nil {
+			return err
+		}
+	}
 	if b.binary != "" {
 		b.binary, err = filepath.Abs(b.binary)
 		return err
@@ -127,7 +139,9 @@ func (b *bench) build() (err error) {
 
 func (b *bench) dir(project string) string { return filepath.Join(b.corpusDir, project) }
 
-// among returns those of the names that are being measured.
-func (b *bench) among(names ...string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(b.projects, name) })
+func (b *bench) binaries() []string {
+	if b.baseline == "" {
+		return []string{b.binary}
+	}
+	return []string{b.binary, b.baseline}
 }

@@ -5,8 +5,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -18,6 +20,12 @@ import (
 type cost struct {
 	cpu, wall, megabytes float64
 	output               [sha256.Size]byte
+	cutOff               bool
+}
+
+// then returns the cost of two commands, one after the other.
+func (c cost) then(next cost) cost {
+	return cost{cpu: c.cpu + next.cpu, wall: c.wall + next.wall, megabytes: max(c.megabytes, next.megabytes)}
 }
 
 // job is a command to measure.
@@ -26,20 +34,23 @@ type job struct {
 	env  []string
 	args []string
 
-	complete bool // nothing may be skipped
+	complete bool          // nothing may be skipped
+	patience time.Duration // after which it is ended; 0 to wait for it
 }
 
 func (j job) once() (cost, error) {
-	cmd := exec.Command(j.args[0], j.args[1:]...)
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(j.patience, math.MaxInt64))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, j.args[0], j.args[1:]...)
 	cmd.Dir, cmd.Env = j.dir, append(os.Environ(), j.env...)
 	stdout := sha256.New()
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && ctx.Err() == nil {
 		return cost{}, fmt.Errorf("%s in %s: %w\n%s", j.args[0], j.dir, err, &stderr)
 	}
-	c := cost{wall: time.Since(start).Seconds(), cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}
+	c := cost{wall: time.Since(start).Seconds(), cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), cutOff: ctx.Err() != nil}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		c.megabytes = float64(usage.Maxrss) * residentUnit() / 1e6
 	}
@@ -73,12 +84,12 @@ func (b *bench) measure(j job) (cost, error) {
 }
 
 // lint is the job of linting a path, or with none, all of dir.
-func (b *bench) lint(dir, path string, env ...string) job {
-	return job{dir: dir, env: env, args: []string{b.binary, "--fail-on", "never", cmp.Or(path, ".")}}
+func lint(binary, dir, path string, env ...string) job {
+	return job{dir: dir, env: env, args: []string{binary, "--fail-on", "never", cmp.Or(path, ".")}}
 }
 
 func atMost(figure, target float64) string {
-	return fmt.Sprintf("%.3g (at most %g: %s)", figure, target, verdicts[figure <= target])
+	return fmt.Sprintf("%.3g (at most %.3g: %s)", figure, target, verdicts[figure <= target])
 }
 
 func atLeast(figure, target float64) string {

@@ -31,9 +31,9 @@ func (b *bench) scaling() error {
 			if err != nil {
 				return err
 			}
-			lint := b.lint(dir, "")
-			lint.complete = true
-			if costs[i], err = b.measure(lint); err != nil {
+			j := lint(b.binary, dir, "")
+			j.complete = true
+			if costs[i], err = b.measure(j); err != nil {
 				return err
 			}
 		}
