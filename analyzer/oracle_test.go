@@ -62,7 +62,12 @@ const none = -1
 type verdict struct{ onHost, onDevice bool }
 
 // oracle judges a program by plain reachability. It shares no code with the analysis.
-func oracle(program []step) (v verdict) {
+func oracle(program []step) verdict { return judge(program, false) }
+
+// hipOracle differs in that every copy of pageable memory is synchronous.
+func hipOracle(program []step) verdict { return judge(program, true) }
+
+func judge(program []step, hip bool) (v verdict) {
 	// Each set holds the steps that are complete at some point, a bit for each.
 	var (
 		host, queued uint64
@@ -107,6 +112,8 @@ func oracle(program []step) (v verdict) {
 			switch {
 			case s.action == record:
 				events[s.event] = streams[s.stream]
+			case hip && (s.action == copyBlocking || s.action == copyAsync) && buffers[s.from] == pageable:
+				host = streams[s.stream]
 			case s.action == copyBlocking && buffers[s.from] == pageable:
 				host = before
 			case holdsHost(s):

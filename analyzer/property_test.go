@@ -27,6 +27,10 @@ func TestRandomProgramsGetTheOraclesVerdict(t *testing.T) {
 	for _, st := range styles {
 		t.Run(st.name, func(t *testing.T) {
 			t.Parallel()
+			oracle := oracle
+			if st.oracle != nil {
+				oracle = st.oracle
+			}
 			for i, program := range programs {
 				files := st.render(program)
 				if got, want := lintForRaces(t, files), oracle(program); got != want {

@@ -17,6 +17,8 @@ type style struct {
 	owning                bool              // those declarations also create everything
 	statements            map[action]string // with $S, $E, $TO, $FROM and $KIND for the step's operands
 	layout                func(source) testtool.Files
+	choose                func(step) string // a statement for this very step, or ""
+	oracle                func([]step) verdict
 }
 
 // source is a program's text in parts.
@@ -144,6 +146,67 @@ std::unique_ptr<float[]> b6(new float[N]);
 	},
 	{name: "class", stream: "stream%d_", layout: inClass},
 	{name: "files", layout: overFiles},
+	{
+		name: "hip", oracle: hipOracle, layout: inHIP,
+		statements: map[action]string{launch: "hipLaunchKernelGGL(HIP_KERNEL_NAME(work), dim3(N / 64), dim3(64), 0, $S, $TO, $FROM, N);"},
+	},
+	{
+		name: "pytorch", buffer: "t%d.data_ptr<float>()", owning: true, choose: tensorStatement,
+		preamble: `static at::cuda::CUDAStream made() { cudaStream_t s; cudaStreamCreate(&s); return at::cuda::getStreamFromExternal(s, 0); }
+static float *shared() { float *p; cudaMallocManaged(&p, BYTES); return p; }
+`,
+		declarations: `auto s0 = at::cuda::getDefaultCUDAStream(), s1 = at::cuda::getStreamFromExternal(cudaStreamPerThread, 0), s2 = made(), s3 = made();
+c10::cuda::CUDAStream s4 = at::cuda::getStreamFromPool(), s5 = c10::cuda::getStreamFromPool(true, 0);
+at::cuda::CUDAEvent e0, e1;
+auto on_device = torch::TensorOptions().dtype(torch::kFloat).device(torch::kCUDA, 0);
+torch::Tensor t0 = torch::empty({N}, on_device), t1 = at::empty_like(t0), t2 = t1.new_empty({N});
+auto t3 = torch::empty({N}, torch::dtype(torch::kFloat).pinned_memory(true)), t4 = torch::empty({N}).pin_memory();
+auto t5 = torch::from_blob(shared(), {N}, on_device), t6 = torch::empty({N}, torch::kFloat);
+`,
+		layout: func(s source) testtool.Files {
+			s.steps = append(s.steps, "torch::cuda::synchronize();")
+			return inMain(s)
+		},
+	},
+}
+
+// tensorStatement writes a step with PyTorch's own calls, where one of them does the same.
+func tensorStatement(s step) string {
+	under := func(format string, operands ...any) string {
+		return fmt.Sprintf("{ c10::cuda::CUDAStreamGuard guard(s%d); %s; }", s.stream, fmt.Sprintf(format, operands...))
+	}
+	switch s.action {
+	case launch:
+		if buffers[s.to] != pinned && buffers[s.from] != pinned {
+			return under("at::add_out(t%d, t%d, 1)", s.to, s.from)
+		}
+		return under("work<<<N / 64, 64, 0, at::cuda::getCurrentCUDAStream()>>>($TO, $FROM, N)")
+	case copyAsync:
+		if buffers[s.to] == device || buffers[s.from] == device {
+			return under("t%d.copy_(t%d, true)", s.to, s.from)
+		}
+	case setAsync:
+		if buffers[s.to] != pinned {
+			return under("t%d.zero_()", s.to)
+		}
+	case record:
+		return under("$E.record()")
+	case waitEvent:
+		return fmt.Sprintf("$E.block(s%d);", s.stream)
+	case syncStream:
+		return fmt.Sprintf("s%d.synchronize();", s.stream)
+	case pollStream:
+		return fmt.Sprintf("while (!s%d.query()) {}", s.stream)
+	case syncEvent:
+		return "$E.synchronize();"
+	case pollEvent:
+		return "while (!$E.query()) {}"
+	}
+	return ""
+}
+
+func inHIP(s source) testtool.Files {
+	return testtool.Files{"main.hip": strings.NewReplacer("cudaMallocHost", "hipHostMalloc", "cuda", "hip").Replace(inMain(s)["main.cu"])}
 }
 
 func inMain(s source) testtool.Files {
@@ -226,7 +289,11 @@ func (st *style) render(program []step) testtool.Files {
 	for _, s := range program {
 		operands := strings.NewReplacer("$S", st.streamName(s.stream), "$E", st.eventName(s.event),
 			"$TO", st.bufferName(s.to), "$FROM", st.bufferName(s.from), "$KIND", copyKind(s))
-		text.steps = append(text.steps, operands.Replace(cmp.Or(st.statements[s.action], plainStatements[s.action])))
+		statement := cmp.Or(st.statements[s.action], plainStatements[s.action])
+		if st.choose != nil {
+			statement = cmp.Or(st.choose(s), statement)
+		}
+		text.steps = append(text.steps, operands.Replace(statement))
 	}
 	if st.layout == nil {
 		return inMain(text)

@@ -60,6 +60,13 @@ func checkCaptureViolation(p *Pass) {
 				At:      finding.Place{Label: "fails here"},
 				Remedy:  "capture a stream of your own",
 			})
+		case op.Captured == nil && !op.Assumed && len(op.Records) == 1 && endedUnrun(op.Records[0], op) && p.certain(op.Records[0], op):
+			p.report(op, op.Records[0], finding.Finding{
+				Message: describe(op) + " uses " + op.Event.String() + ", which was last recorded in a capture",
+				At:      finding.Place{Label: "fails here"},
+				Related: []finding.Place{place(op.Records[0], "this record is only an edge of the graph")},
+				Remedy:  "record the event after `cudaGraphLaunch`, or with `cudaEventRecordExternal` in the capture",
+			})
 		case c == nil || c.End == nil || c.Begin.Stream.Kind == graph.Legacy || op.Assumed || !p.certain(c.Begin, op):
 		case op.Kind == graph.EndCapture:
 			p.checkForksJoined(c)
@@ -103,6 +110,12 @@ func (p *Pass) captureProblem(op *graph.Op, c *graph.Capture) (problem, remedy s
 		return "uses the default stream during a capture, so it fails or is left out of the graph", "queue it in " + p.capturedStream(op, c)
 	}
 	return "", ""
+}
+
+// endedUnrun reports whether a record belongs to a capture that is over. Measured: a wait for its event then fails.
+func endedUnrun(record, wait *graph.Op) bool {
+	c := record.Captured
+	return c != nil && !record.External && record.Stream == c.Begin.Stream && c.End != nil && c.End.Index < wait.Index
 }
 
 func mayBeCaptured(record *graph.Op) bool {

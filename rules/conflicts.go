@@ -28,7 +28,7 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 	shared := c.Earlier.Memory == graph.Pinned || c.Earlier.Memory == graph.Managed
 	switch {
 	case first.Kind == graph.Free || second.Kind == graph.Free:
-		if c.Accident == nil && !p.dispatchesRelease(second) && (second.Queued() || shared || c.Earlier.Memory == graph.DeviceMemory || c.Later.Memory == graph.DeviceMemory) {
+		if c.Accident == nil && !p.dispatchesRelease(second) && !p.usedEarlyToo(c) && (second.Queued() || shared || c.Earlier.Memory == graph.DeviceMemory || c.Later.Memory == graph.DeviceMemory) {
 			return earlyFree
 		}
 	case c.Accident != nil:
@@ -54,6 +54,13 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 		return deviceRace
 	}
 	return notShown
+}
+
+// usedEarlyToo reports whether the host uses the memory too early before it dies, so that one wait mends both.
+func (p *Pass) usedEarlyToo(release graph.Conflict) bool {
+	return release.Later.Op.Implied && !release.Later.Op.Queued() && slices.ContainsFunc(p.Conflicts(), func(c graph.Conflict) bool {
+		return c.Earlier.Access == release.Earlier.Access && c.Later.Op.Kind == graph.HostAccess && c.Later.Op.Index < release.Later.Op.Index
+	})
 }
 
 // dispatchesRelease reports whether another branch releases the same buffer in a stream.

@@ -140,7 +140,7 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 // timesOnlyTheCall reports whether the code shows that it means to time the queueing of the work: the kernel is given
 // nothing to do, or the wait for it has a timing of its own. So does a frame's timer that stops just before the swap.
 func (p *Pass) timesOnlyTheCall(work, stop *graph.Op) bool {
-	if work.Kind == graph.Kernel && !work.Library && len(work.Accesses) == 0 && work.Call != nil && len(work.Call.Args) == 0 {
+	if work.Tentative || work.Kind == graph.Kernel && !work.Library && len(work.Accesses) == 0 && work.Call != nil && len(work.Call.Args) == 0 {
 		return true
 	}
 	wait := p.FirstWait(work, nil)

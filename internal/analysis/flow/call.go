@@ -24,6 +24,8 @@ const mostContextRounds = 4
 func (m *run) Enter(target interp.Callee, args []heap.Value, s interp.Site) heap.Value {
 	reason := ""
 	switch {
+	case target.Piece.Model != nil:
+		return m.InvokeModel(target, s, args)
 	case target.Has(skeleton.NoReturn):
 		m.EndPath()
 		return nil

@@ -104,6 +104,7 @@ func Build(root *Frame, program bool, ops []*Op, conds *cond.Space) *Graph {
 		records:   map[*Event][]*Op{},
 		capturing: map[*Stream]*Capture{},
 	}
+	settle(ops)
 	for i, op := range ops {
 		op.Index, b.HIP = i, b.HIP || op.Row.Has(cudaapi.HIP) || op.Frame != nil && op.Frame.HIP || root != nil && root.HIP
 		if op.Stream != nil && op.Stream.NodeOf == nil && !b.known[op.Stream] {

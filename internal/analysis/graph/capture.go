@@ -80,7 +80,7 @@ func (b *builder) externalEdges(launch *Op) (edges []Edge) {
 		return nil
 	}
 	for _, op := range launch.Capture.Ops {
-		if op.External {
+		if op.Kind == StreamWait && op.External {
 			wait := &Op{Event: op.Event, When: launch.When, Thread: launch.Thread, Records: b.recordsOf(op.Event, launch.When)}
 			edges = append(edges, b.eventEdges(wait, EventOrder)...)
 		}

@@ -98,6 +98,7 @@ const (
 	Write
 	Atomic
 	Maybe // it may be used in any way, or not at all
+	Bound // it is an input or an output, which Build decides
 )
 
 // Changes reports whether the memory is shown to change.
@@ -105,6 +106,9 @@ func (m Mode) Changes() bool { return m&(Write|Atomic) != 0 }
 
 // Conflicts reports whether two unordered uses are shown to be a race.
 func (m Mode) Conflicts(other Mode) bool {
+	if m&other&Bound != 0 {
+		return false
+	}
 	m, other = m&^Maybe, other&^Maybe
 	return m != 0 && other != 0 && (m.Changes() || other.Changes()) && (m != Atomic || other != Atomic)
 }

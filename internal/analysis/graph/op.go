@@ -116,7 +116,8 @@ type Op struct {
 	SizeGuard  bool     // a comparison with 64 KB decides whether, or how much, it copies
 	Returned   bool     // HostAccess: a local leaves its function as the result
 	Partial    bool     // Kernel: it may touch memory beyond its Accesses
-	External   bool     // StreamWait: in a capture, it becomes a node that waits each time the graph runs
+	External   bool     // Record, StreamWait: in a capture, it becomes a node that acts each time the graph runs
+	Tentative  bool     // Kernel: a library may do it on the host instead
 	Dependent  bool     // Kernel: it may start before the kernel ahead of it has ended
 	Group      Grouping // Kernel
 	Serial     int      // a reset: what has a greater Serial was made after it

@@ -56,7 +56,6 @@ type Block struct {
 	IsField     bool
 	IsArray     bool
 	Called      bool       // it is the flag of a call_once that has run
-	Carried     bool       // it is the stream of a RAFT handle
 	Holder      *Block     // the first cell that held a pointer to the region, which names it
 	Class       *sema.Type // the object's dynamic type
 

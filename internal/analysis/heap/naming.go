@@ -25,7 +25,9 @@ func (b *Block) spell(depth int, asCell bool) string {
 		if region := b.Holder.Region(); region == b.Holder && !region.Variable && !region.IsField && len(region.Elements) == 0 {
 			separator = "->"
 		}
-		if text = b.Holder.spell(depth+1, separator == "."); !strings.HasPrefix(b.Label.String(), "$") {
+		if text = b.Holder.spell(depth+1, separator == "."); b.IsModelled() {
+			return text // a model's fields are not the library's
+		} else if !strings.HasPrefix(b.Label.String(), "$") {
 			text = strings.TrimLeft(text+separator+b.Label.String(), ".->")
 		}
 	case b.Owner != nil:
@@ -50,4 +52,19 @@ func (b *Block) FrameOf() *graph.Frame {
 		b = b.Holder
 	}
 	return b.Root().Scope
+}
+
+// IsModelled reports whether the cell is a field of a model's class.
+func (b *Block) IsModelled() bool { return b.IsField && b.Decl != nil && b.Decl.Piece.Model != nil }
+
+// HandleName is Path for a cell that holds a stream or event. One in a model's object has a name only if the model spells it.
+func (b *Block) HandleName() string {
+	if !b.Region().IsModelled() {
+		return b.Path()
+	}
+	object := b.Region().Path()
+	if object == "" || b != b.Region() {
+		return ""
+	}
+	return strings.ReplaceAll(b.Decl.Piece.Model.Spellings[b.Label], "$", object)
 }

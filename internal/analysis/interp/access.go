@@ -152,7 +152,7 @@ func (m *Machine) NoteStored(cell *heap.Block, v heap.Value) {
 		switch v := v.(type) {
 		case heap.Pointer:
 			if b := v.Block; !b.Variable && b.Owner == nil && b.Label == 0 && b != root &&
-				(b.Holder == nil || rename(b.Holder.Root().Scope, false) || b.Holder.Root().Temporary) {
+				(b.Holder == nil || rename(b.Holder.Root().Scope, false) || b.Holder.Root().Temporary || b.Holder == cell || b.Holder.Root().Variable && b.Holder.Root().Label == 0) {
 				if b.Holder = cell; b.Buffer != nil {
 					b.Buffer.Name, b.Buffer.Owner = b.RegionName(), b.FrameOf()
 				}
@@ -161,11 +161,11 @@ func (m *Machine) NoteStored(cell *heap.Block, v heap.Value) {
 			// One that is made on first use, and stored under an unknown key, may be the one that any other key finds.
 			v.Opaque = v.Opaque || cell.Index == heap.UnknownIndex && cell.Region().Contained && m.Guard != cond.True
 			if v.Fresh && rename(v.Owner, v.Name == "") {
-				v.Name, v.Owner = cell.Path(), cell.FrameOf()
+				v.Name, v.Owner = cell.HandleName(), cell.FrameOf()
 			}
 		case heap.Event:
 			if v.Made.Valid() && rename(v.Owner, v.Name == "") {
-				v.Name, v.Owner = cell.Path(), cell.FrameOf()
+				v.Name, v.Owner = cell.HandleName(), cell.FrameOf()
 			}
 		}
 	})

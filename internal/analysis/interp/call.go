@@ -149,7 +149,7 @@ func (m *Machine) callMethod(object heap.Value, x *ir.Member, args []heap.Value,
 	if _, isPointer := object.(heap.Pointer); isPointer && x.Name.String() == "get" {
 		return object // only Thrust's pointers have methods
 	}
-	return m.library.CallUnknownMethod(object, x.Name, args, s)
+	return m.library.CallUnknownMethod(object, x.Segment, args, s)
 }
 
 // CallMember calls a method, by the object's dynamic type if that is known.
@@ -193,25 +193,15 @@ func (m *Machine) CallMember(p heap.Place, method ir.Segment, args []heap.Value,
 		}
 	}
 	if t.Is(sema.ContainerKind) {
-		return m.library.ContainerMethod(heap.Place{Block: p.Block, Offset: p.Offset, Type: t}, method.Name, append(args, m.typedResult(method)...), s)
+		return m.library.ContainerMethod(heap.Place{Block: p.Block, Offset: p.Offset, Type: t}, method.Name, args, s)
 	}
-	return m.library.CallUnknownMethod(p, method.Name, args, s)
-}
-
-// typedResult passes the T of data_ptr<T>() on as a last argument.
-func (m *Machine) typedResult(method ir.Segment) []heap.Value {
-	if args := m.TemplateArgs(method.Args); len(args) > 0 {
-		if t, ok := args[0].(*sema.Type); ok {
-			return []heap.Value{t}
-		}
-	}
-	return nil
+	return m.library.CallUnknownMethod(p, method, args, s)
 }
 
 func (m *Machine) CallDeclared(p heap.Place, found []index.Found, owner *sema.Type, method ir.Segment, args []heap.Value, s Site) heap.Value {
 	target, ok := m.Pick(sema.ByConstness(m.methods(found, owner), p.Type), m.TemplateArgs(method.Args), args)
 	if !ok && target.Instance == nil && len(target.rivals) == 0 {
-		return m.library.CallUnknownMethod(p, method.Name, args, s)
+		return m.library.CallUnknownMethod(p, method, args, s)
 	} else if !ok {
 		return m.unresolved(target, method.Name, append(args, p), s)
 	}

@@ -59,6 +59,9 @@ func (m *Machine) local(id name.ID, t *sema.Type) heap.Place {
 	if p.Block.IsArray = t.Is(sema.Array); t != nil && (!p.Block.IsArray || t.Length != nil) {
 		p.Block.Size = graph.SizeOf(m.SizeOf(t))
 	}
+	if p.Block.IsArray {
+		p.Block.DeclaredType = t
+	}
 	if m.Device == nil {
 		m.Frame.objects = append(m.Frame.objects, p)
 	}
@@ -82,8 +85,9 @@ func (m *Machine) bindValue(id name.ID, t *sema.Type, v heap.Value, s Site, cons
 		// The temporary becomes the variable.
 		if cell := m.Node(p); constructs {
 			cell.Temporary, cell.Moved, cell.Released = false, false, false
-			cell.Variable, cell.Label, cell.Scope = true, id, m.Frame.Graph
+			cell.Variable, cell.Label, cell.Scope = true, m.visibleLabel(id), m.Frame.Graph
 			m.Frame.objects = append(m.Frame.objects, p)
+			m.nameHeld(cell)
 		}
 		return p
 	}
@@ -144,7 +148,7 @@ func (m *Machine) staticKey(v *ir.Var) staticLocal {
 
 // declareStatic makes a static local. A number or handle may hold what an earlier call left; an object or buffer is taken to be made now.
 func (m *Machine) declareStatic(v *ir.Var, t *sema.Type) {
-	p := heap.Place{Block: m.NewRegion(v.Name, heap.EntryState), Type: t}
+	p := heap.Place{Block: m.NewRegion(m.visibleLabel(v.Name), heap.EntryState), Type: t}
 	p.Block.Variable, p.Block.Memory, p.Block.IsArray = true, graph.Pageable, t.Is(sema.Array)
 	p.Block.Static, m.statics[m.staticKey(v)] = true, p
 	m.Frame.bind(v.Name, p)

@@ -31,6 +31,9 @@ func (s Site) Argument(i, count int) Site {
 }
 
 func (m *Machine) Span(s Site) source.Span {
+	if call := m.Frame.inModel(); call != nil {
+		return call.site
+	}
 	if m.Frame.borrowed || s.End == 0 {
 		return m.Frame.place.In(m.Frame.file())
 	}
@@ -44,6 +47,9 @@ func (m *Machine) Emit(s Site, op *graph.Op) *graph.Op {
 	}
 	op.Site, op.Call, op.Frame, op.Turn = m.Span(s), s.Expr, m.Frame.Graph, m.Turn
 	op.When, op.Thread, op.Probed, op.Index = m.Guard, m.Thread.Number, m.Thread.probing, len(m.Ops)
+	if call := m.Frame.inModel(); call != nil {
+		call.attribute(op)
+	}
 	if !op.Assumed || op.Kind != graph.DeviceSync {
 		op.Device, op.Switches = m.CurrentDevice(), m.Thread.Switches
 	}

@@ -29,6 +29,8 @@ type Library interface {
 	LaunchExpr(*ir.Call) heap.Value
 	// LibraryValue returns a library's constant that is no number, or nil.
 	LibraryValue(*ir.Name) heap.Value
+	// AsStream returns a value that is known to be a stream, so that its methods are found when its type is lost.
+	AsStream(heap.Value) heap.Value
 	// NoteGiven is told of each parameter as it is bound.
 	NoteGiven(param heap.Value, t *sema.Type)
 	// UseDeviceMemory stands for host code that reads or writes device memory.
@@ -62,5 +64,5 @@ type classModels interface {
 type unknownCalls interface {
 	UnknownCall(id name.ID, args []heap.Value, s Site) heap.Value
 	UnknownCallable(id name.ID, args []heap.Value, s Site) heap.Value
-	CallUnknownMethod(object heap.Value, id name.ID, args []heap.Value, s Site) heap.Value
+	CallUnknownMethod(object heap.Value, method ir.Segment, args []heap.Value, s Site) heap.Value
 }

@@ -92,9 +92,12 @@ func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, ru
 	caller, root := m.Frame, m.Root == nil
 	f.caller, f.place = caller, code.Node
 	f.Graph = &graph.Frame{Depth: caller.Graph.Depth + 1, Function: title, Code: code, Call: s.Expr, Lambda: f.outer != nil, First: len(m.Ops)}
-	if root {
+	switch {
+	case root:
 		m.Root = f.Graph
-	} else {
+	case f.model != nil:
+		f.Graph = caller.Graph
+	default:
 		f.Graph.Parent, f.Graph.CallSite = caller.Graph, m.Span(s)
 	}
 	f.returnedIf, f.breaks, f.continues = cond.False, cond.False, cond.False
@@ -117,10 +120,12 @@ func (m *Machine) activate(f *Frame, title string, code *ir.Function, s Site, ru
 		}
 	})
 	m.Frame, m.Depth, m.SizeGuards = caller, depth, sizeGuards
-	if f.Graph.End = len(m.Ops); f.Graph.End > f.Graph.First {
-		m.Pieces[f.Graph] = f.At.Piece
+	if f.model == nil {
+		if f.Graph.End = len(m.Ops); f.Graph.End > f.Graph.First {
+			m.Pieces[f.Graph] = f.At.Piece
+		}
+		f.Graph.Thin = !root && !f.Graph.Lambda && m.IsThin(f.Graph, m.Turn)
 	}
-	f.Graph.Thin = !root && !f.Graph.Lambda && m.IsThin(f.Graph, m.Turn)
 	result := m.Narrow(f.returned, m.Guard)
 	if root {
 		m.outcome = Outcome{Result: result, Reached: m.Guard, Effects: m.Effects > 0, Threads: m.threads}
@@ -171,7 +176,7 @@ func (m *Machine) bindParameters(code *ir.Function, defaults *index.Found, args 
 			f.place = f.caller.placeOf(s)
 			bound = m.bindValue(param.Name, t, args[i], s, false)
 			f.borrowed, f.Graph, f.place = false, own, place
-		case f.Graph.Parent != nil && (param.Init != nil || defaults != nil):
+		case (f.Graph.Parent != nil || f.model != nil) && (param.Init != nil || defaults != nil):
 			bound = m.bindValue(param.Name, t, m.defaultArgument(param, defaults, i), Site{}, false)
 		default:
 			b := m.NewRegion(param.Name, heap.EntryState)
@@ -186,7 +191,9 @@ func (m *Machine) bindParameters(code *ir.Function, defaults *index.Found, args 
 			p.Block.Scope = f.Graph
 		}
 		f.bind(param.Name, bound)
-		m.library.NoteGiven(bound, t.Referent())
+		if f.model == nil {
+			m.library.NoteGiven(bound, t.Referent())
+		}
 	}
 }
 

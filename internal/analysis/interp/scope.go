@@ -25,6 +25,7 @@ type Frame struct {
 	captured bool   // a lambda was written in it, so it may outlive its activation
 	Inside   *Calls // what it went through, if a summary stood for its body
 	caller   *Frame
+	model    *modelCall // set while a model's function runs
 
 	captures map[name.ID]heap.Value // of a lambda
 	vars     variables
@@ -156,7 +157,7 @@ func (m *Machine) name(n *ir.Name) heap.Value {
 }
 
 func (m *Machine) NewVariable(label name.ID) *heap.Block {
-	b := m.NewRegion(label, heap.FreshState)
+	b := m.NewRegion(m.visibleLabel(label), heap.FreshState)
 	b.Variable, b.Scope, b.Memory = true, m.Frame.Graph, graph.Pageable
 	return b
 }

@@ -188,13 +188,13 @@ func (m *Machine) returnStmt(s *ir.Return) {
 		first := len(m.Ops)
 		v = m.Each(m.eval(s.X), func(v heap.Value) heap.Value { return m.result(v, At(s)) })
 		for _, op := range m.Ops[first:] {
-			op.Returned = op.Returned || op.Kind == graph.HostAccess && op.Frame == f.Graph && op.Accesses[0].Buffer.Local
+			op.Returned = op.Returned || f.model == nil && op.Kind == graph.HostAccess && op.Frame == f.Graph && op.Accesses[0].Buffer.Local
 		}
 	}
 	if m.Guard == cond.False {
 		return
 	}
-	if n, ok := heap.ConstantOf(v); ok && n != 0 && f.Graph.Depth == 0 && m.Program {
+	if n, ok := heap.ConstantOf(v); ok && n != 0 && f.Graph.Depth == 0 && f.model == nil && m.Program {
 		m.EndPath()
 		return
 	}

@@ -90,7 +90,7 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 		for _, op := range m.Ops[first:] {
 			op.Checked = op.Checked || checked && op.Call == s.Expr
 		}
-		if m.Guard != cond.False && m.Device == nil {
+		if m.Guard != cond.False && m.Device == nil && m.Frame.At.Piece.Model == nil {
 			m.Reached[m.Span(s)] = true
 		}
 		switch {
@@ -148,7 +148,7 @@ func (m *Runtime) isPolicy(v heap.Value) bool {
 		v = m.Peek(p)
 	}
 	_, isHandle := v.(*heap.Handle)
-	return isHandle || t.Is(sema.ContainerKind) && t.Container.Kind == sema.Policy || t != nil && strings.Contains(strings.ToLower(t.Name.String()), "policy")
+	return isHandle || t != nil && strings.Contains(strings.ToLower(t.Name.String()), "policy")
 }
 
 func (m *Runtime) newOp(kind graph.Kind, c *apiCall) *graph.Op {
@@ -234,6 +234,7 @@ const (
 	nonBlockingFlag   = 1
 	externalFlag      = 1
 	disableTimingFlag = 2
+	interprocessFlag  = 4
 	relaxedCapture    = 2
 	activeCapture     = 1
 	notReadyStatus    = 600
@@ -304,17 +305,15 @@ func (m *Runtime) streamCall(c *apiCall) heap.Value {
 			return m.createStream(graph.Blocking, c.Site)
 		}))
 	case cudaapi.CreateEvent:
-		m.Effects++
-		return m.made(c, heap.Event{Event: &graph.Event{
-			Variable: m.madeAt(c.Site), Device: m.CurrentDevice(),
-			NoTiming: flagsKnown && flags&disableTimingFlag != 0, Fresh: m.Persistent == 0 && flagsKnown && flags < 4,
-		}})
+		return m.made(c, m.createEvent(c.arg(cudaapi.Flags), c.Site))
 	case cudaapi.DestroyStream:
 		m.Emit(c.Site, m.inStream(m.newOp(graph.Destroy, c), c))
 	case cudaapi.DestroyEvent:
 		m.Emit(c.Site, m.withEvent(m.newOp(graph.Destroy, c), c))
 	case cudaapi.Record:
-		m.Emit(c.Site, m.withEvent(m.inStream(m.newOp(graph.Record, c), c), c))
+		op := m.withEvent(m.inStream(m.newOp(graph.Record, c), c), c)
+		op.External = !flagsKnown || flags&externalFlag != 0
+		m.Emit(c.Site, op)
 	case cudaapi.WaitEvent:
 		op := m.withEvent(m.inStream(m.newOp(graph.StreamWait, c), c), c)
 		op.External = flagsKnown && flags&externalFlag != 0

@@ -6,7 +6,6 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
-	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
@@ -24,16 +23,12 @@ func init() {
 	builtins = name.Keyed(map[string]builtin{
 		"min": extremum, "max": extremum, "move": move, "swap": swapBuiltin, "exchange": exchange, "get": tupleElement,
 		"forward": identity, "ref": identity, "cref": identity, "as_const": identity, "launder": identity, "__builtin_expect": identity,
-		"static_pointer_cast": identity, "dynamic_pointer_cast": identity, "getStreamFromExternal": identity,
+		"static_pointer_cast": identity, "dynamic_pointer_cast": identity,
 		"raw_pointer_cast": asPointer, "device_pointer_cast": asPointer, "addressof": addressOf, "__builtin_assume_aligned": identity,
 		"begin": asMethod, "end": asMethod, "cbegin": asMethod, "cend": asMethod, "data": asMethod, "size": asMethod,
 		"make_unique": makeOwner, "make_shared": makeOwner, "make_pair": makeTuple, "make_tuple": makeTuple,
 		"next": neighbour, "prev": neighbour, "bind": bind, "bind_front": bindFront, "tie": tie, "make_cudaPitchedPtr": makePitched, "strcmp": compareStrings,
 		"async": runAsync, "invoke": invokeBuiltin, "call_once": callOnce, "pthread_create": createThread,
-		"get_thrust_policy": policyOf, "setCurrentCUDAStream": setCurrentStream, "getStreamFromPool": poolStream,
-		"getDefaultCUDAStream": func(m *Runtime, _ *ir.Name, _ []heap.Value, _ interp.Site) heap.Value {
-			return heap.Stream{Stream: m.legacyStream()}
-		},
 	})
 }
 
@@ -209,22 +204,6 @@ func createThread(m *Runtime, _ *ir.Name, args []heap.Value, s interp.Site) heap
 	return heap.Int(0)
 }
 
-func policyOf(m *Runtime, _ *ir.Name, args []heap.Value, _ interp.Site) heap.Value {
-	return m.newPolicy(args, true)
-}
-
-func setCurrentStream(m *Runtime, _ *ir.Name, args []heap.Value, _ interp.Site) heap.Value {
-	if len(args) != 1 {
-		return nil
-	}
-	m.Thread.Current = m.Choose(m.Guard, m.streamIn(args[0]), m.CurrentStream())
-	return m.Unknown()
-}
-
-func poolStream(m *Runtime, _ *ir.Name, _ []heap.Value, s interp.Site) heap.Value {
-	return m.createStream(graph.NonBlocking, s)
-}
-
 // newPolicy returns a Thrust policy for the stream among args, or for the default stream.
 func (m *Runtime) newPolicy(args []heap.Value, returnsEarly bool) *heap.Handle {
 	h := &heap.Handle{Stream: m.NewVariable(0), Policy: true, ReturnsEarly: returnsEarly, Described: true}
@@ -248,10 +227,6 @@ func (m *Runtime) LibraryValue(n *ir.Name) heap.Value {
 		return &heap.Handle{Stream: m.NewVariable(0), Policy: true, OnHost: true}
 	case word == "nullopt":
 		return &heap.List{}
-	case word == "cuda_stream_default":
-		return heap.Integer{}
-	case word == "cuda_stream_per_thread":
-		return heap.Integer{Term: linear.Of(sema.PerThreadHandle)}
 	}
 	return nil
 }

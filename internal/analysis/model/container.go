@@ -49,7 +49,7 @@ func (m *Runtime) Data(p heap.Place, s interp.Site) heap.Value {
 		}
 		b.Born, b.Memory, b.Contained, b.Holder = field.Block.Born, m.storageKind(t, s), true, field.Block
 		b.DeclaredType = t
-		b.Exposed = b.Memory == graph.DeviceMemory && !t.Container.Ordered // the host reaches its elements only by copies
+		b.Exposed = b.Memory == graph.DeviceMemory // the host reaches its elements only by copies
 		field.Block.Val = heap.Pointer{Block: b, Type: t.Elem}
 	}
 	return m.Peek(field)
@@ -85,7 +85,7 @@ func (m *Runtime) resize(p heap.Place, n linear.Term, s interp.Site) {
 
 func (m *Runtime) streamAmong(args []heap.Value) heap.Value {
 	for _, arg := range args {
-		if t := m.TypeOf(arg); t.Is(sema.Stream) || t.Is(sema.ContainerKind) && t.Container.Kind == sema.StreamOwner || t != nil && streamCarriers[t.Name] {
+		if t := m.TypeOf(arg); t.Is(sema.Stream) || m.carriesStream(t) {
 			return m.streamIn(arg)
 		}
 		if info := m.InfoOf(arg); info != nil && info.Stream != nil {
@@ -107,15 +107,13 @@ func (m *Runtime) copyElement(element heap.Pointer, mode graph.Mode, s interp.Si
 
 func (m *Runtime) ConvertContainer(p heap.Place, to *sema.Type) heap.Value {
 	switch kind := p.Type.Container.Kind; {
-	case kind == sema.StreamOwner:
-		return m.Peek(m.Hidden(p, heap.StreamName, nil))
 	case kind == sema.UniqueOwner, kind == sema.SharedOwner, kind == sema.View && to.Is(sema.Pointer):
 		return m.Data(p, interp.Site{})
 	case kind == sema.Atomic:
 		return m.ContainerMethod(p, name.Of("load"), nil, interp.Site{})
 	case kind == sema.Box && to.Is(sema.Bool):
 		return m.Peek(m.Hidden(p, heap.SizeName, sema.IntType))
-	case kind == sema.Box && !p.Type.Elem.Is(sema.ClassKind), kind == sema.Policy:
+	case kind == sema.Box && !p.Type.Elem.Is(sema.ClassKind):
 		return m.Peek(m.Hidden(p, heap.DataName, p.Type.Elem))
 	}
 	return nil

@@ -34,20 +34,9 @@ func (m *Runtime) ConstructContainer(p heap.Place, args []heap.Value, braces boo
 		if len(args) > 0 {
 			m.InThread(s, func() { m.CallWithObject(args[0], args[1:], s) })
 		}
-	case sema.StreamOwner:
-		m.Poke(m.Hidden(p, heap.StreamName, nil), m.createStream(graph.Blocking, s))
-	case sema.StreamGuard:
-		m.Poke(m.Hidden(p, heap.StreamName, nil), m.CurrentStream())
-		if len(args) > 0 {
-			m.Thread.Current = m.streamIn(args[0])
-		}
-	case sema.Policy:
-		m.Poke(m.Hidden(p, heap.DataName, nil), m.newPolicy(args, t.Container.Ordered))
-	case sema.Tensor, sema.Map:
+	case sema.Map:
 		m.Node(p).Contents = heap.OpaqueState
-		if t.Container.Kind == sema.Tensor && len(args) == 1 {
-			m.AssignContainer(p, args[0], s)
-		} else if t.Container.Kind == sema.Map && braces && (t.Elem.Is(sema.Stream) || t.Elem.Is(sema.Event) || t.Elem.Is(sema.Pointer)) {
+		if braces && (t.Elem.Is(sema.Stream) || t.Elem.Is(sema.Event) || t.Elem.Is(sema.Pointer)) {
 			for _, entry := range args[:min(len(args), heap.MostCellsCopied)] {
 				m.mapMethod(p, "insert", []heap.Value{entry}, s)
 			}
@@ -88,13 +77,6 @@ func (m *Runtime) constructSequence(p heap.Place, args []heap.Value, braces bool
 		m.setText(p, args...)
 		return
 	}
-	if t.Container.Ordered {
-		in := m.streamAmong(args)
-		if in == nil {
-			in = m.Unknown()
-		}
-		m.Poke(m.Hidden(p, heap.StreamName, nil), in)
-	}
 	var first heap.Pointer
 	if len(args) > 0 {
 		first, _ = m.Narrow(m.Load(args[0], s), m.Guard).(heap.Pointer)
@@ -103,7 +85,7 @@ func (m *Runtime) constructSequence(p heap.Place, args []heap.Value, braces bool
 	case len(args) == 0:
 		m.resize(p, linear.Term{}, s)
 		return
-	case braces && !t.Container.Ordered:
+	case braces:
 		m.resize(p, linear.Of(int64(len(args))), s)
 		for i, arg := range args[:min(len(args), heap.MostCellsCopied)] {
 			m.constructElement(p, linear.Of(int64(i)), []heap.Value{arg}, s)
@@ -113,8 +95,6 @@ func (m *Runtime) constructSequence(p heap.Place, args []heap.Value, braces bool
 		m.resize(p, size, s)
 		m.transfer(p, first, size, s)
 		return
-	case t.Name.String() == "device_scalar":
-		m.resize(p, linear.Of(1), s)
 	default:
 		m.resize(p, m.Number(args[0]).Term, s)
 		if t.Elem.Is(sema.ClassKind) || t.Elem.Is(sema.ContainerKind) {
@@ -152,27 +132,23 @@ func (m *Runtime) allocateStorage(p heap.Place, s interp.Site) {
 	}
 	op := &graph.Op{Kind: graph.Alloc, Name: p.Type.Name.String(), Library: true, Bytes: data.Block.Size}
 	op.Accesses = []graph.Access{m.Expose(data, data.Block.Size, 0)}
-	if p.Type.Container.Ordered {
-		op.Stream = m.ToStream(m.Peek(m.Hidden(p, heap.StreamName, nil)))
-	}
-	if m.Emit(s, op); !p.Type.Container.Ordered {
-		fill := &graph.Op{Kind: graph.Kernel, Name: op.Name, Library: true, Blocking: true, Implied: true, Stream: m.defaultStream(), Choice: graph.NoStreamForm}
-		fill.Accesses = []graph.Access{m.Expose(data, data.Block.Size, graph.Write)}
-		m.Emit(s, fill)
-	}
+	m.Emit(s, op)
+	fill := &graph.Op{Kind: graph.Kernel, Name: op.Name, Library: true, Blocking: true, Implied: true, Stream: m.defaultStream(), Choice: graph.NoStreamForm}
+	fill.Accesses = []graph.Access{m.Expose(data, data.Block.Size, graph.Write)}
+	m.Emit(s, fill)
 }
 
 // transfer fills a sequence from a range, which is a blocking copy if either side is on the device.
 func (m *Runtime) transfer(p heap.Place, from heap.Pointer, count linear.Term, s interp.Site) {
 	to, ok := m.Data(p, s).(heap.Pointer)
 	size := graph.SizeOf(m.Multiply(count, m.SizeOf(from.Type)))
-	if ok && !p.Type.Container.Ordered && (to.Block.Memory == graph.DeviceMemory || from.Block.Root().Memory == graph.DeviceMemory) {
+	if ok && (to.Block.Memory == graph.DeviceMemory || from.Block.Root().Memory == graph.DeviceMemory) {
 		op := &graph.Op{Kind: graph.Copy, Name: p.Type.Name.String(), Library: true, Blocking: true, Implied: true, Stream: m.defaultStream(), Choice: graph.NoStreamForm}
 		m.emitCopy(op, to, from, size, size, graph.AnyDirection, s)
 		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: op.Name, Stream: op.Stream, Assumed: true})
 		return
 	}
-	if ok && !p.Type.Container.Ordered {
+	if ok {
 		m.Use(from, size, graph.Read, s, "")
 		m.Use(to, size, graph.Write, s, "")
 		m.CopyElements(to.Block, from.Block, 1)
@@ -201,7 +177,7 @@ func (m *Runtime) AssignContainer(p heap.Place, v heap.Value, s interp.Site) {
 		if kind == sema.UniqueOwner && p.Type.Elem != nil {
 			m.Poke(m.Hidden(p, heap.DataName, nil), m.Adapt(m.Peek(m.Hidden(p, heap.DataName, nil)), sema.PointerTo(p.Type.Elem)))
 		}
-	case kind == sema.Tensor, kind == sema.Sequence && m.IsNumeric(v):
+	case kind == sema.Sequence && m.IsNumeric(v):
 		m.Forget(m.Node(p), true)
 	default:
 		m.Construct(p, []heap.Value{v}, s)

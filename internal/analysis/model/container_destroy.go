@@ -14,8 +14,6 @@ func (m *Runtime) DestroyContainer(p heap.Place, s interp.Site) {
 	cell, t := m.Node(p), p.Type
 	held := cell.Fields[heap.DataName]
 	switch {
-	case t.Container.Kind == sema.StreamGuard:
-		m.Thread.Current = m.Peek(m.Hidden(p, heap.StreamName, nil))
 	case t.Container.Kind == sema.FixedArray:
 		m.Destroy(heap.Place{Block: cell, Offset: linear.Term{}, Type: &sema.Type{Kind: sema.Array, Elem: t.Elem, Length: t.Length}}, s)
 	case t.Container.Kind == sema.Box && t.Elem.Is(sema.ClassKind) && held != nil && held.Class != nil:
@@ -83,9 +81,7 @@ func (m *Runtime) destroySequence(p heap.Place, data heap.Pointer, s interp.Site
 		m.Release(data.Block, s)
 		return
 	}
-	op := &graph.Op{Kind: graph.Free, Name: t.Name.String(), Library: true, Blocking: !t.Container.Ordered, Implied: true}
-	if op.Accesses = []graph.Access{m.AccessTo(data, data.Block.Size, 0)}; t.Container.Ordered {
-		op.Stream, op.Accesses[0].Mode = m.ToStream(m.Peek(m.Hidden(p, heap.StreamName, nil))), graph.Write
-	}
+	op := &graph.Op{Kind: graph.Free, Name: t.Name.String(), Library: true, Blocking: true, Implied: true}
+	op.Accesses = []graph.Access{m.AccessTo(data, data.Block.Size, 0)}
 	m.Emit(s, op)
 }

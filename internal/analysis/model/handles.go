@@ -10,7 +10,6 @@ import (
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/index"
-	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
@@ -24,9 +23,6 @@ type graphUpdate struct {
 	to   *graph.Capture
 	when cond.Cond
 }
-
-// streamCarriers are the classes of RAFT and cuML that hand a function its stream.
-var streamCarriers = name.SetOf("resources", "device_resources", "handle_t", "cumlHandle", "cumlHandle_impl")
 
 func holdsStream(d index.Found) bool {
 	return slices.ContainsFunc(d.Mentions(), func(id name.ID) bool { return sema.BuiltinTypes[id].Is(sema.Stream) })
@@ -58,24 +54,31 @@ func (m *Runtime) madeAt(s interp.Site) graph.Variable {
 	return graph.Variable{Made: m.Span(s), Serial: m.Blocks}
 }
 
-func (m *Runtime) createStream(kind graph.StreamKind, s interp.Site) heap.Value {
+func (m *Runtime) createStream(kind graph.StreamKind, s interp.Site) heap.Stream {
 	made := &graph.Stream{Variable: m.madeAt(s), Kind: kind, Device: m.CurrentDevice(), Fresh: true}
 	m.created = append(m.created, made)
 	m.Effects++
 	return heap.Stream{Stream: made}
 }
 
+func (m *Runtime) createEvent(given heap.Value, s interp.Site) heap.Event {
+	flags, known := heap.ConstantOf(given)
+	known = known || given == nil
+	m.Effects++
+	return heap.Event{Event: &graph.Event{
+		Variable: m.madeAt(s), Device: m.CurrentDevice(),
+		NoTiming: known && flags&disableTimingFlag != 0, Fresh: m.Persistent == 0 && known && flags < interprocessFlag,
+	}}
+}
+
 // streamIn returns the stream that a value is, converts to, or carries.
 func (m *Runtime) streamIn(v heap.Value) heap.Value {
 	return m.Each(v, func(v heap.Value) heap.Value {
 		p, ok := v.(heap.Place)
-		if ok && p.Type != nil && streamCarriers[p.Type.Name] {
-			if found, owner := m.Resolver.Member(p.Type, getStreamName); len(found) > 0 && m.Depth < sema.MostLookupDepth {
-				if held := m.Load(m.CallDeclared(p, found, owner, ir.Segment{Name: getStreamName}, nil, interp.Site{}), interp.Site{}); !m.HoldsPlace(held) {
-					return held
-				}
+		if ok && m.carriesStream(p.Type) {
+			if field, found := m.modelField(p, p.Type, sema.Stream); found {
+				return m.Peek(field)
 			}
-			return m.carriedStream(p)
 		}
 		if v = m.Load(v, interp.Site{}); ok && m.IsObject(p) {
 			if converted := m.ConvertObject(p, sema.StreamType, interp.Site{}); converted != nil {
@@ -87,13 +90,7 @@ func (m *Runtime) streamIn(v heap.Value) heap.Value {
 	})
 }
 
-func (m *Runtime) carriedStream(handle heap.Place) heap.Value {
-	held := m.Hidden(handle, heap.StreamName, nil)
-	held.Block.Carried = true
-	return m.Peek(held)
-}
-
-var getStreamName, hipStreamName = name.Of("getStream"), name.Of("hipStream_t")
+var hipStreamName = name.Of("hipStream_t")
 
 // symbolFor returns the symbol that an unknown handle goes by.
 func (m *Runtime) symbolFor(v heap.Value) *heap.SymbolInfo {
@@ -110,11 +107,7 @@ func variableOf(info *heap.SymbolInfo) graph.Variable {
 	if info.Origin == nil {
 		return graph.Variable{}
 	}
-	v := graph.Variable{Name: info.Origin.Path(), Owner: info.Origin.FrameOf()}
-	if info.Origin.Carried && v.Name != "" {
-		v.Name = "raft::resource::get_cuda_stream(" + v.Name + ")"
-	}
-	return v
+	return graph.Variable{Name: info.Origin.HandleName(), Owner: info.Origin.FrameOf()}
 }
 
 func (m *Runtime) ToStream(v heap.Value) *graph.Stream {
@@ -166,7 +159,7 @@ func (m *Runtime) ToHandle(v heap.Value) *heap.Handle {
 		return h
 	}
 	if s, ok := m.AsHandle(v).(heap.Stream); ok {
-		// A framework's own handle works in its current stream.
+		// A handle that a wrapper takes from a framework works in its current stream.
 		h := &heap.Handle{Stream: m.NewVariable(0)}
 		h.Stream.Val = s
 		return h
@@ -199,15 +192,6 @@ func (m *Runtime) handleCall(c *apiCall) heap.Value {
 		m.forgetOuts(c, 1)
 		return m.made(c, &heap.Handle{Variable: graph.Variable{Made: m.Span(c.Site)}, Stream: m.NewVariable(0), OnHost: c.Has(cudaapi.OnHost), Described: m.Program || m.Persistent == 0 || !m.Frame.At.MaySetStreams()})
 	case cudaapi.CurrentStream:
-		if i := c.Index(cudaapi.Handle); i >= 0 && i < len(c.written) {
-			if p, ok := c.written[i].(heap.Place); ok && (p.Type == nil || !p.Type.Is(sema.Stream) && !p.Type.Is(sema.Pointer)) {
-				if p.Type != nil && streamCarriers[p.Type.Name] {
-					return m.carriedStream(p)
-				}
-				return m.Peek(m.Hidden(p, heap.StreamName, nil))
-			}
-			return m.Unknown()
-		}
 		return m.CurrentStream()
 	}
 	h := m.ToHandle(c.arg(cudaapi.Handle))
@@ -233,8 +217,8 @@ func (m *Runtime) NoteGiven(param heap.Value, t *sema.Type) {
 	}
 	g := m.Frame.Graph
 	g.HIP = g.HIP || t.Name == hipStreamName
-	g.Torch = g.Torch || t.Is(sema.ContainerKind) && t.Container.Kind == sema.Tensor
-	if !t.Is(sema.Stream) && !streamCarriers[t.Name] {
+	g.Torch = g.Torch || m.isMarked(t, tensorName)
+	if !t.Is(sema.Stream) && !m.carriesStream(t) {
 		return
 	}
 	if v := m.streamIn(p); m.NoteGivenStream(g, v) {

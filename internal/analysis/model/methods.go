@@ -8,17 +8,12 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
-// ContainerMethod calls a method of a library class. A type after the arguments is the method's template argument.
+// ContainerMethod calls a method of a library class.
 func (m *Runtime) ContainerMethod(p heap.Place, id name.ID, args []heap.Value, s interp.Site) heap.Value {
-	var typed *sema.Type
-	if n := len(args); n > 0 {
-		if t, ok := args[n-1].(*sema.Type); ok {
-			typed, args = t, args[:n-1]
-		}
-	}
 	method := id.String()
 	if interp.IsString(p) && method == "compare" && len(args) == 1 {
 		return m.textOrder(p, args[0])
@@ -45,14 +40,8 @@ func (m *Runtime) ContainerMethod(p heap.Place, id name.ID, args []heap.Value, s
 		if slices.Contains(heap.TupleFields, id) {
 			return m.CallValue(m.FieldNamed(p, id), args, s)
 		}
-	case sema.Tensor:
-		return m.tensorMethod(p, method, typed, args, s)
-	case sema.StreamOwner:
-		return m.CallUnknownMethod(m.Peek(m.Hidden(p, heap.StreamName, nil)), id, args, s)
-	case sema.Policy:
-		return m.CallUnknownMethod(m.Peek(m.Hidden(p, heap.DataName, nil)), id, args, s)
 	case sema.Thread:
-		return m.CallUnknownMethod(m.Unknown(), id, nil, s)
+		return m.CallUnknownMethod(m.Unknown(), ir.Segment{Name: id}, nil, s)
 	}
 	if result == nil {
 		m.Forget(m.Node(p), false)
@@ -67,11 +56,6 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 			return linear.Term{}
 		}
 		return m.Number(args[i]).Term
-	}
-	if p.Type.Container.Ordered {
-		if v := m.orderedMethod(p, method, args, s); v != nil {
-			return v
-		}
 	}
 	switch method {
 	case "data", "begin", "cbegin", "c_str", "get":
@@ -120,7 +104,7 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 		}
 		if m.Count(p).IsZero() || method == "assign" {
 			m.constructSequence(p, args, false, s)
-		} else if m.resize(p, argument(0), s); p.Type.Container.Memory == graph.DeviceMemory && !p.Type.Container.Ordered {
+		} else if m.resize(p, argument(0), s); p.Type.Container.Memory == graph.DeviceMemory {
 			m.MayWaitForAll(s, "resize")
 		}
 	case "swap":
@@ -214,29 +198,6 @@ func (m *Runtime) holdsKey(p heap.Place, key heap.Value, s interp.Site) bool {
 	return heap.Leaves(v) == 1 && (m.InfoOf(v) == nil || m.InfoOf(v).Origin != m.Node(held))
 }
 
-// orderedMethod handles what RMM's containers add: methods that work in a stream.
-func (m *Runtime) orderedMethod(p heap.Place, method string, args []heap.Value, s interp.Site) heap.Value {
-	in := m.streamAmong(args)
-	switch method {
-	case "stream":
-		return m.Peek(m.Hidden(p, heap.StreamName, nil))
-	case "value", "element", "front_element", "back_element", "set_element", "set_value":
-		if in == nil {
-			in = m.Unknown()
-		}
-		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.ToStream(in), Assumed: true})
-		return m.Unknown()
-	case "release":
-		m.Node(p).Released = true // its storage goes with the result
-		return m.Unknown()
-	case "resize", "set_stream", "shrink_to_fit", "reserve":
-		if in != nil {
-			m.Poke(m.Hidden(p, heap.StreamName, nil), in)
-		}
-	}
-	return nil
-}
-
 func (m *Runtime) pointerMethod(p heap.Place, method string, args []heap.Value, s interp.Site) heap.Value {
 	switch method {
 	case "get":
@@ -289,33 +250,6 @@ func (m *Runtime) boxMethod(p heap.Place, method string, args []heap.Value, s in
 		m.Poke(m.Hidden(p, heap.SizeName, sema.IntType), heap.Int(1))
 		m.Construct(held, args, s)
 		return held
-	}
-	return m.Unknown()
-}
-
-func (m *Runtime) tensorMethod(p heap.Place, method string, typed *sema.Type, args []heap.Value, s interp.Site) heap.Value {
-	switch method {
-	case "data_ptr", "data", "const_data_ptr", "mutable_data_ptr", "packed_accessor32", "packed_accessor64", "packed_accessor", "accessor":
-		return m.Adapt(m.Data(p, s), sema.PointerTo(typed))
-	case "contiguous", "view", "reshape", "flatten", "detach", "squeeze", "unsqueeze":
-		return p
-	case "is_cuda", "is_pinned":
-		result := m.Unknown()
-		if data, ok := m.Data(p, s).(heap.Pointer); ok {
-			m.InfoOf(result).Claim = &heap.Claim{Buffer: data.Block, Memory: graph.DeviceMemory}
-			if method == "is_pinned" {
-				m.InfoOf(result).Claim.Memory = graph.Pinned
-			}
-		}
-		return result
-	case "item", "cpu", "to", "copy_", "nonzero", "equal":
-		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: method, Stream: m.ToStream(m.CurrentStream()), Assumed: true})
-	case "numel", "dim", "size", "stride":
-		key := linear.Term{}
-		if len(args) > 0 {
-			key = m.Number(args[0]).Term
-		}
-		return heap.Integer{Term: m.Apply(method, m.AddressOf(m.Node(p)), key)}
 	}
 	return m.Unknown()
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -102,6 +103,9 @@ func (m *Runtime) CallDescribed(n *ir.Name, args []heap.Value, s interp.Site) he
 
 // Intercept makes a call whose model outranks whatever the project declares. isMember says that the current class has that name.
 func (m *Runtime) Intercept(n *ir.Name, isMember bool, s interp.Site) (heap.Value, bool) {
+	if len(n.Scope) == 1 && n.Scope[0].Name == intrinsicSpace && intrinsics[n.Name] != nil {
+		return intrinsics[n.Name](m, intrinsicCall{s, m.Arguments(s.Expr.Args)}), true
+	}
 	if rows := m.rowsFor(n, false); rows != nil && (!isMember || len(n.Scope) > 0 || n.Global || m.modelsFor(spelling(n), n.Name) != nil) {
 		return m.callRows(rows, n.Name, m.Arguments(s.Expr.Args), s), true
 	}
@@ -120,8 +124,9 @@ func (m *Runtime) InterceptMethod(object heap.Place, id name.ID, args []heap.Val
 	if len(m.wrappers.byName) == 0 || object.Type == nil {
 		return nil, false
 	}
-	rows := m.wrappers.byName[object.Type.Name.String()+"::"+id.String()]
-	if rows == nil {
+	method := object.Type.Name.String() + "::" + id.String()
+	rows := slices.DeleteFunc(slices.Clone(m.wrappers.byLastName[id]), func(row *cudaapi.Call) bool { return !strings.HasSuffix("::"+row.Name, "::"+method) })
+	if len(rows) == 0 {
 		return nil, false
 	}
 	return m.callRows(rows, id, args, s), true

@@ -9,6 +9,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 	"github.com/cudalint/cudalint/internal/cxx/token"
 )
@@ -30,7 +31,10 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 	var seen []heap.Value
 	pins := interp.TraitsOf(id).Pins
 	for i, arg := range args {
-		if t := m.TypeOf(arg); t.Is(sema.Stream) || t != nil && streamCarriers[t.Name] {
+		if _, isLambda := arg.(*interp.Closure); isLambda && token.LooksLikeMacro(id) {
+			continue // it is run below, which shows what becomes of its captures
+		}
+		if t := m.TypeOf(arg); t.Is(sema.Stream) || m.carriesStream(t) {
 			loaded[i] = m.Each(m.streamIn(arg), func(v heap.Value) heap.Value { return heap.Stream{Stream: m.ToStream(v)} })
 		} else if t.Is(sema.Event) {
 			loaded[i] = m.Each(loaded[i], func(v heap.Value) heap.Value { return heap.Event{Event: m.ToEvent(v)} })
@@ -106,7 +110,7 @@ func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
 		}
 	case heap.Place:
 		m.handOver(heap.Pointer(v), call, s)
-		if v.Type.Is(sema.ClassKind) && m.Node(v).Contents != heap.FreshState && slices.ContainsFunc(sema.FieldsOf(v.Type), holdsStream) {
+		if v.Type.Is(sema.ClassKind) && !m.isMarked(v.Type, tensorName) && m.Node(v).Contents != heap.FreshState && slices.ContainsFunc(sema.FieldsOf(v.Type), holdsStream) {
 			m.handOver(heap.Stream{Stream: m.ToStream(m.Unknown())}, call, s)
 		}
 	}
@@ -141,26 +145,20 @@ func (m *Runtime) noteAssertion(id name.ID, args []heap.Value) {
 	}
 }
 
-// streamMethods return the stream that a wrapper such as rmm::cuda_stream_view or c10::cuda::CUDAStream holds.
-var streamMethods = name.SetOf("value", "stream", "get", "view")
-
 // CallUnknownMethod calls a method of an object whose class is not in sight.
-func (m *Runtime) CallUnknownMethod(object heap.Value, id name.ID, args []heap.Value, s interp.Site) heap.Value {
-	held, t := object, m.TypeOf(object)
+func (m *Runtime) CallUnknownMethod(object heap.Value, method ir.Segment, args []heap.Value, s interp.Site) heap.Value {
+	held, id := object, method.Name
 	if p, ok := object.(heap.Place); ok && !m.IsObject(p) {
 		held = m.Load(p, s)
 	}
-	_, isStream := m.AsHandle(held).(heap.Stream)
 	if h, ok := held.(*heap.Handle); ok && h.Policy {
 		return m.newPolicy(args, h.ReturnsEarly)
-	} else if (isStream || t.Is(sema.Stream)) && streamMethods[id] && len(args) == 0 {
-		return held
 	}
-	if rows := cudaapi.LookupMethod(id.String()); len(rows) > 0 && (rows[0].Effect != cudaapi.SyncStream || isStream || t.Is(sema.Stream) || t != nil && streamCarriers[t.Name]) {
+	if result, ok := m.callModelledMethod(object, held, method, args, s); ok {
+		return result
+	}
+	if rows := cudaapi.LookupMethod(id.String()); len(rows) > 0 {
 		return m.callRows(rows, id, append([]heap.Value{object}, args...), s)
-	}
-	if m.Thread.Current != nil && (id.String() == "item" || id.String() == "cpu") {
-		m.handOver(heap.Stream{Stream: m.ToStream(m.CurrentStream())}, &graph.Op{Name: id.String()}, s) // of a tensor that an operator returned
 	}
 	if m.Device != nil && id.String() == "thread_rank" {
 		return heap.Integer{Term: m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging}).Term()} // in a cooperative group
@@ -170,9 +168,6 @@ func (m *Runtime) CallUnknownMethod(object heap.Value, id name.ID, args []heap.V
 	}
 	if id.String() == "on" && len(args) == 1 {
 		return m.newPolicy(args, false)
-	}
-	if len(args) == 0 && id.String() == "get_thrust_policy" {
-		return m.newPolicy([]heap.Value{object}, true)
 	}
 	if len(args) > 0 || interp.SoundsLikeWait(id) || m.Device != nil {
 		return m.UnknownCall(id, append(args, held), s)

@@ -46,7 +46,7 @@ func TestLookupSuffix(t *testing.T) {
 		"chrono::steady_clock::now": "std::chrono::steady_clock::now",
 		"DeviceReduce::Sum":         "cub::DeviceReduce::Sum",
 		"DeviceFor::Bulk":           "cub::DeviceFor::*",
-		"getCurrentCUDAStream":      "at::cuda::getCurrentCUDAStream",
+		"update_host":               "raft::update_host",
 		"std::memcpy":               "memcpy",
 		"::memcpy":                  "memcpy",
 		"now":                       "",

@@ -32,7 +32,7 @@ var effectRoles = map[Effect]struct{ needs, reads string }{
 	WaitEvent:      {"stream event", "flags"},
 	CreateEvent:    {"out", "flags"},
 	DestroyEvent:   {"event", ""},
-	Record:         {"event stream", ""},
+	Record:         {"event stream", "flags"},
 	SyncEvent:      {"event", ""},
 	Elapsed:        {"out since event", ""},
 	SyncDevice:     {"", "out"},
@@ -172,7 +172,7 @@ func TestNameTablesAreWellFormed(t *testing.T) {
 
 // A file is parsed only if it holds a signal, so a device call without one would go unseen.
 func TestEveryDeviceCallHasASignal(t *testing.T) {
-	commonWords := []string{"enqueue", "synchronize", "get_stream", "torch::cuda::synchronize"}
+	commonWords := []string{"enqueue"}
 	for l := range tableLines(callTables) {
 		for _, row := range parseRows(l) {
 			if !touchesDevice(row.Effect) || path.Base(l.file) == "host.txt" || slices.Contains(commonWords, row.Name) {

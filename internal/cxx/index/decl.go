@@ -37,6 +37,9 @@ func newPiece(text *preprocess.Piece, of *content) *Piece {
 	classes := map[*skeleton.Decl]*Decl{}
 	for _, o := range split.Decls {
 		d := &Decl{Decl: o, Class: classes[o.Owner], Piece: p}
+		if earlier := p.byName[o.Name]; len(earlier) > 0 && earlier[len(earlier)-1].Start == o.Start {
+			d.nth = earlier[len(earlier)-1].nth + 1
+		}
 		if o.Kind == skeleton.Class {
 			classes[o] = d
 		}
@@ -69,6 +72,7 @@ type Decl struct {
 	Piece   *Piece
 	Class   *Decl // the class in whose braces it stands
 	Members []*Decl
+	nth     int32
 
 	mentionsOnce, headOnce sync.Once
 
@@ -99,10 +103,11 @@ type Place struct {
 	File  *source.File
 	Start int32
 	Name  name.ID
+	Nth   int32 // one use of a macro can declare several overloads
 }
 
 // Place returns where the declaration stands.
-func (d *Decl) Place() Place { return Place{d.File, d.Start, d.Name} }
+func (d *Decl) Place() Place { return Place{d.File, d.Start, d.Name, d.nth} }
 
 // ClassName returns the last name of the declaration's scope, which for a member is its class.
 func (d *Decl) ClassName() name.ID {

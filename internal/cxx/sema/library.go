@@ -23,7 +23,7 @@ var (
 		add(Int, 8, "long", "int64_t", "uint64_t", "size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t")
 		add(Float, 4, "float")
 		add(Float, 8, "double")
-		add(Stream, 8, "cudaStream_t", "CUstream", "hipStream_t", "cuda_stream_view", "stream_ref", "CUDAStream")
+		add(Stream, 8, "cudaStream_t", "CUstream", "hipStream_t")
 		add(Event, 8, "cudaEvent_t", "CUevent", "hipEvent_t")
 		types[name.Of("CUdeviceptr")] = PointerTo(types[name.Of("char")])
 		return types
@@ -48,19 +48,14 @@ const (
 	Atomic
 	Tuple
 	Map
-	Tensor
-	StreamOwner
-	StreamGuard
 	Thread
-	Policy
 )
 
 // Container is a library class that is modelled without its source.
 type Container struct {
-	Kind    ContainerShape
-	Memory  graph.Memory
-	Ordered bool // it allocates and frees in the order of a stream
-	plain   bool // it is no template, and its name is distinctive enough without a namespace
+	Kind   ContainerShape
+	Memory graph.Memory
+	plain  bool // it is no template, and its name is distinctive enough without a namespace
 }
 
 var Containers = name.Keyed(map[string]*Container{
@@ -68,16 +63,12 @@ var Containers = name.Keyed(map[string]*Container{
 	"queue": {Memory: graph.Pageable}, "stack": {Memory: graph.Pageable},
 	"valarray": {Memory: graph.Pageable}, "string": {Memory: graph.Pageable}, "host_vector": {Memory: graph.Pageable},
 	"universal_vector": {Memory: graph.Managed}, "universal_host_pinned_vector": {Memory: graph.Pinned},
-	"device_vector":  {Memory: graph.DeviceMemory},
-	"device_uvector": {Memory: graph.DeviceMemory, Ordered: true}, "device_scalar": {Memory: graph.DeviceMemory, Ordered: true},
-	"device_buffer": {Memory: graph.DeviceMemory, Ordered: true},
+	"device_vector": {Memory: graph.DeviceMemory},
 	"array":         {Kind: FixedArray}, "span": {Kind: View}, "initializer_list": {Memory: graph.Pageable},
 	"device_ptr": {Kind: View}, "unique_ptr": {Kind: UniqueOwner}, "shared_ptr": {Kind: SharedOwner},
 	"optional": {Kind: Box}, "function": {Kind: Box}, "reference_wrapper": {Kind: Box}, "atomic": {Kind: Atomic},
 	"pair": {Kind: Tuple}, "tuple": {Kind: Tuple}, "map": {Kind: Map}, "unordered_map": {Kind: Map},
-	"Tensor": {Kind: Tensor}, "cuda_stream": {Kind: StreamOwner}, "CUDAStreamGuard": {Kind: StreamGuard, plain: true},
 	"thread": {Kind: Thread, plain: true}, "jthread": {Kind: Thread},
-	"exec_policy": {Kind: Policy}, "exec_policy_nosync": {Kind: Policy, Ordered: true},
 })
 
 // LibraryNamespaces are known from tables, even where a project carries a copy of the library.

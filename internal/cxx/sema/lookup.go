@@ -124,8 +124,11 @@ func (r *Resolver) LookupDecls(in *Scope, qualifiers []ir.Segment, id name.ID) (
 	key := lookupKey{from: in.At, name: id}
 	if len(qualifiers) > 0 {
 		key.qualifier = qualifiers[0].Name
-		if LibraryNamespaces[key.qualifier] && !slices.ContainsFunc(visible, func(d *index.Decl) bool { return d.Piece.Model != nil || slices.Contains(d.Scope, key.qualifier) }) {
-			return nil, nil
+		if LibraryNamespaces[key.qualifier] && !slices.ContainsFunc(visible, func(d *index.Decl) bool { return slices.Contains(d.Scope, key.qualifier) }) {
+			// Only a model, which may be written in another namespace, can have it.
+			if visible = visible[modelsFrom(visible):]; len(visible) == 0 {
+				return nil, nil
+			}
 		}
 		if owner := r.LookupType(in, qualifiers); owner.Is(ClassKind) {
 			return r.Member(owner, id)
@@ -139,6 +142,14 @@ func (r *Resolver) LookupDecls(in *Scope, qualifiers []ir.Segment, id name.ID) (
 		best = r.shared.lookups.Put(key, nearestOf(in.At, visible, qualifiers))
 	}
 	return best, nil
+}
+
+// modelsFrom returns where the models' declarations start, which come last.
+func modelsFrom(visible []*index.Decl) int {
+	if i := slices.IndexFunc(visible, func(d *index.Decl) bool { return d.Piece.Model != nil }); i >= 0 {
+		return i
+	}
+	return len(visible)
 }
 
 func nearestOf(from index.Found, visible []*index.Decl, written []ir.Segment) []index.Found {

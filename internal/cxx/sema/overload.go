@@ -200,7 +200,7 @@ func (r *Resolver) fit(arg Passed, wanted *Type) int {
 	case r.Fits(given, wanted):
 		return alike
 	case wanted.Kind == ClassKind || wanted.Kind == ContainerKind || given.Kind == ClassKind || wanted.Kind == Bool,
-		given.Kind == ContainerKind && given.Container.Kind == StreamOwner, given.Kind == Stream && wanted.Kind == Pointer:
+		given.Kind == Stream && wanted.Kind == Pointer:
 		return convertible
 	}
 	return misfit

@@ -12,8 +12,8 @@ import (
 	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
-// Unmatched lists the wrappers and models that the project never names, which are most likely misspelled.
-func (p *Project) Unmatched() (skips []finding.Skip) {
+// unmatched lists the wrappers and models that the project never names, which are most likely misspelled.
+func (p *Project) unmatched() (skips []finding.Skip) {
 	words := sync.OnceValue(p.index.Words)
 	for _, wrapper := range p.options.Wrappers {
 		parts := strings.Split(wrapper.Name, "::")

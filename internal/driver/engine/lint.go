@@ -63,7 +63,7 @@ func (p *Project) Lint(targets []string) (result Result) {
 	removed := make([][]finding.Finding, len(homes))
 	parallel.Each(homes, func(i int, home index.Home) { removed[i] = rules.RemovedNames(home, p.options.CUDAVersion) })
 	result.Findings = sortFindings(slices.Concat(append(removed, result.Findings)...))
-	result.Skips = r.collectSkips(result.Skips, homes)
+	result.Skips = r.collectSkips(append(result.Skips, p.unmatched()...), homes)
 	result.Stats, result.Fixer = r.stats(homes), &Fixer{r}
 	return result
 }

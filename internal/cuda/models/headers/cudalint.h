@@ -38,6 +38,7 @@ void may_wait(cudaStream_t);  // for one stream
 // Streams and handles
 cudaStream_t new_stream(unsigned flags, int device);  // device -1 is the current one
 cudaEvent_t new_event(unsigned flags);                // on whichever device records it
+cudaStream_t default_stream(int device);
 cudaStream_t current_stream(int device = -1);         // the one that a framework keeps for this thread
 void set_current_stream(cudaStream_t);
 int device_of(cudaStream_t);
