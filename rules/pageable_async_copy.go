@@ -113,7 +113,7 @@ func (p *Pass) copiesArray(op *graph.Op, frame *graph.Frame) bool {
 	if size, known := overlap.SizeOf(op); op.Stream.IsDefault() {
 		return known && size >= p.model.Device().StagingBytes
 	}
-	return overlap.LikelySize(op) >= smallCopyBytes && stall.IsBulk(p.Graph, op, p.Ops[frame.First:frame.End])
+	return overlap.LikelySize(op) >= smallCopyBytes && stall.IsBulk(op, p.Ops[frame.First:frame.End])
 }
 
 // pageableFinding words a finding. Its remedy is what must be done besides the pinning.

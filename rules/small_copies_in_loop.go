@@ -7,7 +7,6 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
 var _ = register(&Rule{
@@ -122,13 +121,10 @@ func loopOfPlainCopy(op *graph.Op) *graph.Loop {
 	return op.Turn.Loop
 }
 
-// copiesOneObject reports whether the size is written as a bare sizeof, whose value is not known for a structure.
+// copiesOneObject reports whether the size is that of one structure, whose value is not known.
 func copiesOneObject(op *graph.Op) bool {
 	_, single := op.Bytes.Term.Symbol()
-	return single && op.Call != nil && slices.ContainsFunc(op.Call.Args, func(arg ir.Expr) bool {
-		_, ok := arg.(*ir.Sizeof)
-		return ok
-	})
+	return single && op.Scale != nil && op.Scale.Fixed
 }
 
 // oneCopyFor says how one copy can replace the series, or returns "" if that is not shown.

@@ -58,6 +58,35 @@ void wait_only_when_debugging(size_t n, int count, bool debug) {
   cudaDeviceSynchronize();
 }
 
+void wait_names_the_kernel_that_failed(size_t n, int count) {
+  Lanes l(n, count);
+  for (int t = 0; t < count; t++) {
+    l.queue(t);
+    cudaDeviceSynchronize();
+    if (cudaGetLastError() != cudaSuccess) printf("tile %d failed\n", t);
+  }
+}
+
+// A few elements of a type that is not known are no bulk data.
+template <class T> __global__ void step(T *state) { state[threadIdx.x] += 1; }
+template <class T> void corners(T *host, T *device, int count) {
+  for (int t = 0; t < count; t++) {
+    cudaMemcpy(device, host + 4 * t, 4 * sizeof(T), cudaMemcpyHostToDevice);
+    step<<<1, 4>>>(device);
+    cudaMemcpy(host + 4 * t, device, 4 * sizeof(T), cudaMemcpyDeviceToHost);
+  }
+}
+
+// Only the grid shows that this size is bulk.
+__global__ void elsewhere(float *data);
+void kernel_out_of_sight(float **frames, float *device, int n, int count) {
+  for (int t = 0; t < count; t++) {
+    cudaMemcpy(device, frames[t], n * sizeof(float), cudaMemcpyHostToDevice);  // want: serialized-copy
+    elsewhere<<<(n + 63) / 64, 64>>>(device);
+    cudaMemcpy(frames[t], device, n * sizeof(float), cudaMemcpyDeviceToHost);
+  }
+}
+
 void pageable_flag(size_t n, int count) {
   Lanes l(n, count);
   std::vector<int> flags(count);

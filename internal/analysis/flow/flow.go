@@ -23,6 +23,7 @@ import (
 type Analysis struct {
 	wrappers  *model.Wrappers
 	resolved  sema.Project
+	assumed   heap.Assumptions
 	inlines   int // the cost up to which a function is inlined
 	summaries store
 	globals   parallel.Memo[index.Found, []name.ID]
@@ -72,6 +73,7 @@ type run struct {
 func (a *Analysis) newRun(mode interp.Mode, c *chain) *run {
 	m := &run{analysis: a, chain: c}
 	m.Runtime = model.New(a.resolved.NewResolver(), mode, a.wrappers, m)
+	m.Assumed = a.assumed
 	return m
 }
 
@@ -84,6 +86,7 @@ func (a *Analysis) Run(root index.Found, mode interp.Mode) *Result {
 	result := &Result{Steps: m.Effort(), Trace: m.Trace, memory: m.Heap}
 	if m.Root != nil {
 		result.Graph = graph.Build(m.Root, m.Program && finished, m.Ops, m.Conds)
+		m.describeInputs(result.Graph)
 	}
 	return result
 }

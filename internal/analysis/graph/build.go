@@ -41,6 +41,7 @@ type Graph struct {
 	HIP     bool // the code is written in HIP, for which nothing that was measured holds
 	Ops     []*Op
 	Streams []*Stream // in the order of first use
+	Samples []Sample
 	Conds   *cond.Space
 	Around  Surroundings // nil if the project is not at hand
 

@@ -100,6 +100,7 @@ type Op struct {
 	Accesses []Access // for a copy: the destination, then the source
 
 	Bytes      Size      // Copy, Set, Alloc
+	Scale      *Scale    // Copy, Set: nil if Bytes is a constant, or not known at all
 	Direction  Direction // Copy: where the data goes, by the pointers where they are known
 	Stated     Direction // Copy: the kind that the call states
 	Blocking   bool      // the synchronous form of a copy or set; a library call that waits; a free that waits

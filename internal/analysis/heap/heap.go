@@ -18,6 +18,7 @@ type Heap struct {
 	*scratch
 	symbolTable
 	logic
+	inputs
 
 	Guard cond.Cond // the condition under which the current code runs
 	Alive cond.Cond // the paths that have not ended in an exit or a throw

@@ -204,7 +204,7 @@ func (h *Heap) Peek(p Place) Value {
 	if h.Device != nil && cell.ID <= h.Device.LastHostBlock {
 		return h.Adapt(h.Narrow(cell.Val, h.Device.HostGuard), p.Type)
 	}
-	return h.Adapt(h.Narrow(cell.Val, h.Guard), p.Type)
+	return h.Adapt(h.asInput(cell, p.Type, h.Narrow(cell.Val, h.Guard)), p.Type)
 }
 
 func (h *Heap) initial(cell *Block, p Place) Value {

@@ -15,7 +15,7 @@ func (m *Machine) Number(v heap.Value) heap.Integer {
 		return heap.Integer{Term: m.AddressOf(v.Block).Add(v.Offset)}
 	case *heap.Choice:
 		if m.numbered[v] == nil {
-			m.numbered[v] = m.Derive(v)
+			m.numbered[v] = m.OneOf(v)
 		}
 		n, _ := m.numbered[v].(heap.Integer)
 		return n

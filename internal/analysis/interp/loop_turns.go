@@ -39,6 +39,7 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 	step, fixedStep := stride.Value()
 	steady = steady && (!fixedStep || step > 0)
 	distance := run.distances[len(run.distances)-1].Term.Add(stride)
+	run.Distance, run.Stride = distance, stride
 	if n, fixed := distance.Value(); steady && fixed && fixedStep {
 		run.Trips = ceilDiv(n, step)
 	}

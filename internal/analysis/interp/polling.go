@@ -62,6 +62,6 @@ func (m *Machine) NoteStatusUse(id name.ID) {
 	if last := m.Ops[len(m.Ops)-1]; last.Kind == graph.Elapsed && notReadyNames[id] {
 		last.Retried = true
 	} else if last.IsSync() && lastErrorNames[id] {
-		last.Checked = true
+		last.Checked, last.Diagnoses = true, true
 	}
 }

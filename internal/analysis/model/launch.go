@@ -140,6 +140,8 @@ func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Valu
 		}
 		args = append(args, v)
 	}
+	blocks := m.dimensions(grid)
+	m.NoteGrid(blocks[:])
 	passesStream := m.streamAmong(written) != nil
 	m.Split(args, 0, func(args []heap.Value) heap.Value {
 		op := &graph.Op{Kind: graph.Kernel, Name: by}
@@ -155,7 +157,7 @@ func (m *Runtime) launch(code, grid, threads, in heap.Value, written []heap.Valu
 		}
 		k := &heap.DeviceRun{Partial: true}
 		if resolved && !m.Learning {
-			k = m.RunKernel(target, m.dimensions(grid), m.dimensions(threads), args[2:], s)
+			k = m.RunKernel(target, blocks, m.dimensions(threads), args[2:], s)
 		}
 		if op.Accesses, op.Partial = m.Finish(k), k.Partial; k.Partial {
 			op.Accesses = append(op.Accesses, m.AccessesBySignature(target, k, args[2:])...)

@@ -75,6 +75,7 @@ func (m Model) Try(g *graph.Graph, v Variant) *Schedule {
 	s := plan(m, g, v)
 	simulate(s.Steps, s.Profile)
 	s.extrapolate(g, v)
+	s.guessCounts(g, v)
 	s.summarize()
 	return s
 }

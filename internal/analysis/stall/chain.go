@@ -81,7 +81,7 @@ func (s *survey) canBeCut(chain *Chain, kernels []*graph.Op) bool {
 				}
 			}
 		}
-		if !used || !IsBulk(s.Graph, copied, kernels) {
+		if !used || !IsBulk(copied, kernels) {
 			return false
 		}
 	}

@@ -188,7 +188,7 @@ func (s *survey) isShown(stall *Stall) bool {
 		}
 		shown = shown && slices.ContainsFunc(cause.Calls, func(op *graph.Op) bool {
 			lasts := op.HostSide().Memory != graph.Pageable || !s.isTemporary(op.HostSide().Buffer) || s.loop == nil && s.meant
-			return lasts && (!s.sizeable(op) || IsBulk(s.Graph, op, s.work))
+			return lasts && (!s.sizeable(op) || IsBulk(op, s.work))
 		})
 	}
 	return shown

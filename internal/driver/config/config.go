@@ -28,6 +28,7 @@ type Settings struct {
 	Baseline          string
 	Device            string // a profile's name, or its path
 	KernelTimes       map[string]time.Duration
+	Assumed           map[string]int64
 	Wrappers          []cudaapi.Call
 	Models            []string
 }
@@ -60,6 +61,7 @@ type Effective struct {
 	Baseline        string
 	Device          string
 	KernelTimes     map[string]time.Duration
+	Assumed         map[string]int64
 	Wrappers        []cudaapi.Call
 	Models          []string
 
@@ -77,6 +79,7 @@ func Combine(root string, file, flags Settings) *Effective {
 		Baseline:        cmp.Or(flags.Baseline, file.Baseline),
 		Device:          cmp.Or(flags.Device, file.Device),
 		KernelTimes:     map[string]time.Duration{},
+		Assumed:         map[string]int64{},
 		Wrappers:        file.Wrappers,
 		Models:          file.Models,
 		file:            file,
@@ -88,6 +91,8 @@ func Combine(root string, file, flags Settings) *Effective {
 	}
 	maps.Copy(e.KernelTimes, file.KernelTimes)
 	maps.Copy(e.KernelTimes, flags.KernelTimes)
+	maps.Copy(e.Assumed, file.Assumed)
+	maps.Copy(e.Assumed, flags.Assumed)
 	if !flags.NoDefaultExcludes && !file.NoDefaultExcludes {
 		e.Prune = discover.BuildFolders(root)
 		e.Exclude = slices.Concat(e.Exclude, e.Prune, discover.VendoredFolders(root))

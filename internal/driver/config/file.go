@@ -93,6 +93,7 @@ func (dir Dir) settings(document value) Settings {
 		"baseline":         parsed(&s.Baseline, dir.Path),
 		"device":           parsed(&s.Device, dir.Device),
 		"kernel-times":     func(v value) { s.KernelTimes = readKernelTimes(v) },
+		"assume":           func(v value) { s.Assumed = readAssumed(v) },
 		"override":         func(v value) { v.tables(func(t value) { s.Overrides = append(s.Overrides, dir.override(t)) }) },
 		"models":           appended(&s.Models, dir.Path),
 		"wrapper":          func(v value) { v.tables(func(t value) { s.Wrappers = append(s.Wrappers, readWrapper(t)) }) },

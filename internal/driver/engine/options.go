@@ -21,6 +21,7 @@ type Options struct {
 	Wrappers    []cudaapi.Call                     // the project's own wrappers, which take the place of their bodies
 	Headers     []*models.Model                    // the project's own models
 	Model       overlap.Model                      // the device and kernel times behind the overlap rules' estimates
+	Assumed     map[string]int64                   // values for variables that would be unknown, by name
 	Overlay     map[string][]byte                  // contents to use in place of what is saved
 	Progress    func(done, total int)              // may be nil; called from one goroutine at a time
 }

@@ -26,7 +26,7 @@ type Project struct {
 
 // Open scans a project's files. They are parsed later, and only as far as they are needed.
 func Open(options Options) *Project {
-	analysis := flow.New(options.Wrappers)
+	analysis := flow.New(options.Wrappers).Assume(options.Assumed)
 	if options.Flags == nil {
 		options.Flags = func(string) preprocess.Flags { return preprocess.Flags{} }
 	}
@@ -41,7 +41,7 @@ func Open(options Options) *Project {
 // Edited returns the project with other contents for some files, where nil means what is saved.
 // Only those files are read and parsed again.
 func (p *Project) Edited(edits map[string][]byte) *Project {
-	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Wrappers)}
+	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Wrappers).Assume(p.options.Assumed)}
 }
 
 // Graphs returns the graph of each root in a file, or of the named function, with its loops followed far enough to draw.

@@ -44,6 +44,7 @@ func (r *resolver) project(d *draft) (*Project, error) {
 			Wrappers:    d.settings.Wrappers,
 			Headers:     headers,
 			Model:       model,
+			Assumed:     d.settings.Assumed,
 			Overlay:     r.Overlay,
 			Progress:    r.Progress,
 		},

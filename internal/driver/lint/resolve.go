@@ -229,5 +229,5 @@ func (r *resolver) plan() (*Plan, error) {
 		}
 	}
 	plan.skips, plan.unread = r.skips, slices.Sorted(maps.Keys(r.unread))
-	return plan, nil
+	return plan, r.checkAssumed(plan.Projects)
 }

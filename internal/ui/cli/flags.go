@@ -69,6 +69,7 @@ func (c *Command) projectFlags(cmd *cobra.Command) *lint.Options {
 		s.KernelTimes[name], err = config.ParseKernelTime(duration)
 		return err
 	}))
+	addFlag(cmd, "assume", "", "give a variable that is otherwise unknown a value, as `NAME=VALUE`", commaSeparated(s.Assume))
 	return options
 }
 
