@@ -18,6 +18,7 @@ type planner struct {
 	data    *dataOrder              // nil for code as it is written
 	lanes   map[*graph.Stream]int   // nil where one kernel runs at a time
 	untimed []*Step
+	small   int // how many small allocations on a device are live
 }
 
 func plan(m Model, g *graph.Graph, v Variant) *Schedule {
@@ -277,14 +278,34 @@ func (p *planner) callTime(op *graph.Op) Micros {
 		return fixed
 	case graph.Alloc, graph.Free:
 		if op.Stream == nil && len(op.Accesses) > 0 {
-			size, known := op.Accesses[0].Buffer.Size.Value()
-			if !known {
-				size = 0
-			}
-			return p.Profile.AllocationTime(op.Accesses[0].Memory, Bytes(size)) / 2
+			return p.allocationTime(op)
 		}
 	case graph.HostAccess, graph.Clock, graph.Unknown, graph.Exit:
 		return 0
 	}
 	return calls.IdleWait
+}
+
+// smallAllocation is the size under which the driver serves device memory from a block that such allocations share.
+const smallAllocation = MB
+
+// allocationTime is half of what a buffer costs. Of the small ones that live together, the first and the last pay for all.
+func (p *planner) allocationTime(op *graph.Op) Micros {
+	access := op.Accesses[0]
+	size, known := access.Buffer.Size.Value()
+	if !known {
+		size = 0
+	} else if access.Memory == graph.DeviceMemory && Bytes(size) < smallAllocation {
+		others := p.small
+		if op.Kind == graph.Alloc {
+			p.small++
+		} else {
+			p.small = max(0, p.small-1)
+			others = p.small
+		}
+		if others > 0 {
+			return p.Profile.Calls.IdleWait
+		}
+	}
+	return p.Profile.AllocationTime(access.Memory, Bytes(size)) / 2
 }
