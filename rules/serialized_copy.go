@@ -15,7 +15,7 @@ var _ = register(&Rule{
 	Group:   Overlap,
 	Level:   finding.Warning,
 	Summary: "A copy takes turns with work that it shares no data with",
-	What: "A loop's uploads and downloads block, or share one stream with its kernels, although each turn has data of its " +
+	What: "A loop's uploads and downloads block, or share one stream or one buffer with its kernels, although each turn has data of its " +
 		"own. Where the turns do need each other, their blocking copies are reported if they go through pageable memory." + judgedLevel +
 		" An upload, kernel, download chain that chunks would overlap is a note.",
 	Why: "Uploads, kernels and downloads have an engine each. While they take turns, two of the three are idle.",
@@ -81,7 +81,7 @@ func checkSerializedCopy(p *Pass) {
 		}
 		if lead.Kind == stall.Serial && op.Blocking {
 			f.Notes = []string{describe(op) + " holds the host until it is done"}
-		} else if lead.Kind == stall.Serial {
+		} else if lead.Kind == stall.Serial && !s.HasStreams {
 			f.Notes = []string{"it is in " + op.Stream.String() + " with that work, and a stream runs in order"}
 		}
 		p.reportStall(s, f)
@@ -95,6 +95,8 @@ func serialRemedy(s *stall.Stall, cause stall.Cause) string {
 	remedy := "give the copy a stream of its own"
 	if s.Devices {
 		remedy = "queue each device's work in a stream"
+	} else if s.Loop != nil && s.HasStreams && !cause.Calls[0].Blocking {
+		remedy = "let the turns alternate between two buffers on the device, and keep the copies out of the kernels' stream"
 	} else if s.Loop != nil {
 		remedy = "let the turns alternate between two or three streams, each with its own buffers on the device"
 	}

@@ -67,11 +67,13 @@ func causeLabel(cause stall.Cause, op *graph.Op, leading bool) string {
 		return "freed, which waits for every stream"
 	case cause.Kind == stall.Pageable:
 		return op.HostSide().Buffer.String() + " is pageable"
+	case op.Implied && cause.Kind == stall.Allocation:
+		return "filled in each turn"
 	case leading:
 		return "the same here"
 	}
 	return [...]string{
-		stall.Wait: "this wait holds the host too", stall.Allocation: "allocated in each turn",
+		stall.EarlyUse: "uses the result at once", stall.Wait: "this wait holds the host too", stall.Allocation: "allocated in each turn",
 		stall.Barrier: "runs in the default stream", stall.Serial: "nothing overlaps this copy",
 	}[cause.Kind]
 }
@@ -80,6 +82,8 @@ func causeLabel(cause stall.Cause, op *graph.Op, leading bool) string {
 func (p *Pass) remedyFor(s *stall.Stall, cause stall.Cause) string {
 	op := cause.Calls[0]
 	switch cause.Kind {
+	case stall.EarlyUse:
+		return "use each result a turn or two later"
 	case stall.Wait:
 		return p.waitRemedy(s, op)
 	case stall.Allocation:
@@ -90,7 +94,9 @@ func (p *Pass) remedyFor(s *stall.Stall, cause stall.Cause) string {
 	case stall.Pageable:
 		return "allocate " + hostBuffers(cause.Calls) + " once with `cudaMallocHost`, or pin the memory with `cudaHostRegister`"
 	case stall.Barrier:
-		if op.Choice == graph.NoStreamForm && !op.Library {
+		if op.Kind == graph.Record {
+			return "record " + op.Event.String() + " in the stream whose work it marks"
+		} else if op.Choice == graph.NoStreamForm && !op.Library {
 			return "use the `Async` form of " + describe(op) + ", in the stream whose data it uses"
 		}
 		return "queue " + describe(op) + " in the stream whose data it uses"
@@ -102,6 +108,8 @@ func (p *Pass) waitRemedy(s *stall.Stall, wait *graph.Op) string {
 	switch {
 	case s.Devices:
 		return "queue the work of all devices first, then wait for each"
+	case s.Has(stall.EarlyUse):
+		return "wait for an earlier turn's stream, not for the one just queued"
 	case s.Loop != nil && p.purposeOf(wait) == waits.EachTurn:
 		return "wait once, after the loop"
 	}

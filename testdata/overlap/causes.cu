@@ -87,6 +87,52 @@ void kernel_out_of_sight(float **frames, float *device, int n, int count) {
   }
 }
 
+void keep(const float *tile, size_t n);
+
+void result_used_at_once(size_t n, int count) {
+  Lanes l(n, count);
+  for (int t = 0; t < count; t++) {
+    l.queue(t);
+    cudaStreamSynchronize(l.stream[t % 2]);  // want: sync-in-loop
+    keep(l.results + t * n, n);
+  }
+}
+
+void result_used_a_turn_later(size_t n, int count) {
+  Lanes l(n, count);
+  for (int t = 0; t < count; t++) {
+    l.queue(t);
+    if (t == 0) continue;
+    cudaStreamSynchronize(l.stream[(t - 1) % 2]);
+    keep(l.results + (t - 1) * n, n);
+  }
+  cudaDeviceSynchronize();
+}
+
+void record_in_the_default_stream(size_t n, int count) {
+  Lanes l(n, count);
+  cudaEvent_t queued;
+  cudaEventCreateWithFlags(&queued, cudaEventDisableTiming);
+  for (int t = 0; t < count; t++) {
+    l.queue(t);
+    cudaEventRecord(queued);  // want: default-stream-barrier
+  }
+  cudaDeviceSynchronize();
+}
+
+void copy_stream_with_one_buffer(size_t n, int count, cudaEvent_t loaded, cudaEvent_t used) {
+  Lanes l(n, count);
+  for (int t = 0; t < count; t++) {
+    cudaMemcpyAsync(l.in[0], l.tiles + t * n, n * sizeof(float), cudaMemcpyHostToDevice, l.stream[0]);  // want: serialized-copy
+    cudaEventRecord(loaded, l.stream[0]);
+    cudaStreamWaitEvent(l.stream[1], loaded);
+    blur<<<(n + 127) / 128, 128, 0, l.stream[1]>>>(l.in[0], l.out[0], l.changed[0], n);
+    cudaEventRecord(used, l.stream[1]);
+    cudaStreamWaitEvent(l.stream[0], used);
+  }
+  cudaDeviceSynchronize();
+}
+
 void pageable_flag(size_t n, int count) {
   Lanes l(n, count);
   std::vector<int> flags(count);

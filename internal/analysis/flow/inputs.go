@@ -40,29 +40,13 @@ func (m *run) describeInputs(g *graph.Graph) {
 		}
 		inputs := m.InputsOf(nil, op.Bytes.Term)
 		op.Scale = &graph.Scale{
-			Fixed: len(inputs) == 0, Inputs: m.namesOf(inputs),
+			Fixed: len(inputs) == 0, Inputs: m.NamesOf(inputs),
 			Bulk: slices.ContainsFunc(inputs, func(s linear.Symbol) bool { return bulk[s] }),
 		}
 	}
 	for s, info := range m.Symbols {
 		if info.Sampled {
-			g.Samples = append(g.Samples, graph.Sample{Inputs: m.namesOf(m.InputsOf(nil, linear.Symbol(s).Term())), Value: info.Sample})
+			g.Samples = append(g.Samples, graph.Sample{Inputs: m.NamesOf(m.InputsOf(nil, linear.Symbol(s).Term())), Value: info.Sample})
 		}
 	}
-	seen := map[*graph.Loop]bool{}
-	for _, op := range g.Ops {
-		for turn := op.Turn; turn != nil && !seen[turn.Loop]; turn = turn.Loop.Outer {
-			seen[turn.Loop] = true
-			turn.Loop.Inputs = m.namesOf(m.InputsOf(m.InputsOf(nil, turn.Loop.Distance), turn.Loop.Stride))
-		}
-	}
-}
-
-func (m *run) namesOf(inputs []linear.Symbol) (names []string) {
-	for _, s := range inputs {
-		if name := m.NameOfInput(s); name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
@@ -62,12 +61,10 @@ type Loop struct {
 	Site    source.Span
 	Frame   *Frame
 	Outer   *Turn
-	Trips   int64   // the real count, or UnknownTrips
-	Counted bool    // a comparison with a bound ends it, rather than a flag or a break
-	Turns   []*Turn // those that were followed; a gap in their numbers stands for turns like the ones before it
-
-	Distance, Stride linear.Term // if it is Counted: how far its bound is at first, and how much nearer each turn brings it
-	Inputs           []string    // the variables that those are computed from
+	Trips   int64    // the real count, or UnknownTrips
+	Counted bool     // a comparison with a bound ends it, rather than a flag or a break
+	Turns   []*Turn  // those that were followed; a gap in their numbers stands for turns like the ones before it
+	Inputs  []string // the variables that an unknown count is computed from
 }
 
 // Turn is one pass through a loop's body.

@@ -72,11 +72,23 @@ func (h *Heap) asInput(cell *Block, t *sema.Type, v Value) Value {
 		})
 	}
 	for _, a := range h.Assumed[cell.Label] {
-		if a.names(cell) && h.IsPlainNumber(v) && !h.Varies(i.Term) {
+		if a.names(cell) && h.IsPlainNumber(v) && !h.Varies(i.Term) && !h.isCallers(v) {
 			return Int(a.value)
 		}
 	}
 	return v
+}
+
+// isCallers reports whether a summary's number comes from its caller, who may know it.
+func (h *Heap) isCallers(v Value) (is bool) {
+	if !h.Summarizing {
+		return false
+	}
+	Alternatives(v, func(v Value) {
+		i, _ := v.(Integer)
+		is = is || slices.ContainsFunc(h.InputsOf(nil, i.Term), func(s linear.Symbol) bool { return !h.Symbols[s].Opaque })
+	})
+	return is
 }
 
 func (h *Heap) label(i Integer, id name.ID) {
@@ -157,10 +169,16 @@ func hasUnknown(choice *Choice) (has bool) {
 	return has
 }
 
-// NameOfInput returns the name by which an input can be given a value, or "".
-func (h *Heap) NameOfInput(s linear.Symbol) string {
-	if int(s) >= len(h.labels) || strings.ContainsAny(h.labels[s].String(), "$(") {
-		return ""
+// NamesOf returns the names by which some inputs can be given values.
+func (h *Heap) NamesOf(inputs []linear.Symbol) (names []string) {
+	for _, s := range inputs {
+		if int(s) >= len(h.labels) || h.labels[s] == 0 {
+			continue
+		}
+		// The interpreter's own cells have names that no source can spell.
+		if label := h.labels[s].String(); !strings.ContainsAny(label, "$(") && !slices.Contains(names, label) {
+			names = append(names, label)
+		}
 	}
-	return h.labels[s].String()
+	return names
 }

@@ -39,7 +39,6 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 	step, fixedStep := stride.Value()
 	steady = steady && (!fixedStep || step > 0)
 	distance := run.distances[len(run.distances)-1].Term.Add(stride)
-	run.Distance, run.Stride = distance, stride
 	if n, fixed := distance.Value(); steady && fixed && fixedStep {
 		run.Trips = ceilDiv(n, step)
 	}
@@ -50,6 +49,7 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 		m.AskValue(heap.Integer{Term: distance}, heap.AskNumber)
 		m.AskValue(heap.Integer{Term: stride}, heap.AskNumber)
 	}
+	run.Inputs = m.NamesOf(m.InputsOf(m.InputsOf(nil, distance), stride))
 	few := int64(unknownTurns)
 	switch {
 	case !m.affords(run, few, weight) || weight > mostUnrolled:

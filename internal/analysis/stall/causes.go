@@ -20,7 +20,7 @@ type survey struct {
 	meant    bool // the author spread the work over streams, which serves no purpose but overlap
 	devices  bool // the work is on several
 	measured bool // it reads a timer, so its waits and its order are meant
-	hidden   bool // code that was not followed may queue work before the last of its own
+	hidden   bool // code that was not followed, or not in full, may queue work before the last of its own
 	threads  bool
 	computed map[*graph.Buffer]graph.Mode // how kernels and copies on the device use each buffer
 	filled   map[*graph.Buffer]bool       // host code may write it
@@ -35,7 +35,7 @@ func (f *finder) survey(r region) *survey {
 			delete(live, graph.Variable{Name: op.Stream.Name, Made: op.Stream.Made})
 		}
 		s.measured = s.measured || op.Measures()
-		unseen = unseen || overlap.HidesCode(op)
+		unseen = unseen || overlap.HidesCode(op) || op.IsAbridged()
 		s.threads = s.threads || op.Thread != r.ops[0].Thread
 		for _, access := range op.Accesses {
 			if root := access.Buffer.Root(); runs(op) && overlap.EngineOf(op) == overlap.Compute {
@@ -64,7 +64,9 @@ func (f *finder) survey(r region) *survey {
 // causes returns the remedies that apply, the smallest first. Whether each gains anything is for the schedule to say.
 func (s *survey) causes() []Cause {
 	var all []Cause
-	for kind, find := range [...]func() []series{Wait: s.waits, Allocation: s.allocations, Pageable: s.pageable, Barrier: s.barriers, Serial: s.serial} {
+	for kind, find := range [...]func() []series{
+		EarlyUse: s.earlyUses, Wait: s.waits, Allocation: s.allocations, Pageable: s.pageable, Barrier: s.barriers, Serial: s.serial,
+	} {
 		if s.measured && Kind(kind) != Pageable {
 			continue
 		}
@@ -95,6 +97,32 @@ func (s *survey) widen(cause Cause) Cause {
 	return cause
 }
 
+// earlyUses returns the host code that only takes bulk results, in a loop whose turns have streams of their own.
+// If the host also fills what is uploaded, it may do so from those results.
+func (s *survey) earlyUses() []series {
+	if s.loop == nil || !s.meant {
+		return nil
+	}
+	results := map[*graph.Buffer]bool{}
+	for _, op := range s.work {
+		switch side := op.HostSide(); {
+		case side == nil:
+		case op.Direction == graph.HostToDevice && s.filled[side.Buffer.Root()]:
+			return nil
+		case op.Direction == graph.DeviceToHost && s.sizeable(op):
+			results[side.Buffer.Root()] = true
+		}
+	}
+	downloads := s.seriesOf(func(op *graph.Op) bool { return overlap.EngineOf(op) == overlap.Download })
+	if slices.ContainsFunc(downloads, func(calls series) bool { return !calls.isSpread() || !s.isNew(calls) }) {
+		return nil
+	}
+	return s.seriesOf(func(op *graph.Op) bool {
+		other := func(a graph.Access) bool { return !results[a.Buffer.Root()] }
+		return (op.Kind == graph.HostAccess || op.Kind == graph.Unknown) && !slices.ContainsFunc(op.Accesses, other)
+	})
+}
+
 func (s *survey) waits() []series {
 	if s.loop == nil && (!s.meant || !s.copies) {
 		return nil
@@ -104,7 +132,7 @@ func (s *survey) waits() []series {
 	})
 }
 
-// allocations returns the calls that allocate memory of one size in each turn, then those that free it.
+// allocations returns the calls that allocate memory of one size in each turn, then those that fill and free it.
 func (s *survey) allocations() []series {
 	if s.loop == nil {
 		return nil
@@ -118,7 +146,6 @@ func (s *survey) allocations() []series {
 			whenWork[turn] = append(whenWork[turn], op.When)
 		}
 	}
-	released := map[*graph.Op]bool{}
 	allocs := s.seriesOf(func(op *graph.Op) bool {
 		if !allocates(op) || op.Bytes.Term.IsZero() {
 			return false
@@ -130,12 +157,14 @@ func (s *survey) allocations() []series {
 		return needed && slices.ContainsFunc(frees[op.Accesses[0].Buffer], inTurn)
 	})
 	allocs = slices.DeleteFunc(allocs, func(calls series) bool { return !s.repeatsSizes(calls) })
+	hoisted := map[*graph.Buffer]bool{}
 	for _, op := range slices.Concat(allocs...) {
-		for _, free := range frees[op.Accesses[0].Buffer] {
-			released[free] = true
-		}
+		hoisted[op.Accesses[0].Buffer] = true
 	}
-	return append(allocs, s.seriesOf(func(op *graph.Op) bool { return released[op] })...)
+	return append(allocs, s.seriesOf(func(op *graph.Op) bool {
+		fills := op.Kind == graph.Kernel && op.Implied && len(op.Accesses) > 0 && hoisted[op.Accesses[0].Buffer]
+		return fills || op.Kind == graph.Free && len(op.Accesses) > 0 && hoisted[op.Accesses[0].Buffer]
+	})...)
 }
 
 func allocates(op *graph.Op) bool {
@@ -179,7 +208,7 @@ func (s *survey) barriers() []series {
 	}
 	return s.seriesOf(func(op *graph.Op) bool {
 		seen := !op.Partial || op.Library && len(op.Accesses) > 0
-		return op.IsWork() && op.Stream.Kind == graph.Legacy && seen && s.accountedFor(op) && (!op.Blocking || op.Kind != graph.Kernel)
+		return (op.IsWork() || op.Kind == graph.Record && s.loop != nil) && op.Stream.Kind == graph.Legacy && seen && s.accountedFor(op) && (!op.Blocking || op.Kind != graph.Kernel)
 	})
 }
 
@@ -195,7 +224,8 @@ func (s *survey) accountedFor(op *graph.Op) bool {
 	return s.computed[op.Accesses[1].Buffer.Root()]&^graph.Read != 0
 }
 
-// serial returns the sizeable copies of new data that block, or always share their stream with another engine's work.
+// serial returns the sizeable copies of new data that block, always share their stream with another engine's work,
+// or have only one buffer on the device.
 func (s *survey) serial() []series {
 	engines := map[*graph.Stream]map[overlap.Engine]bool{}
 	for _, op := range s.work {
@@ -213,11 +243,19 @@ func (s *survey) serial() []series {
 	}
 	copies := s.seriesOf(func(op *graph.Op) bool {
 		amidst := s.loop != nil || op.Turn == nil && first < op.Index && op.Index < last
-		return amidst && s.sizeable(op) && s.accountedFor(op) && (op.Blocking || len(engines[op.Stream]) > 1)
+		return amidst && s.sizeable(op) && s.accountedFor(op)
 	})
 	return slices.DeleteFunc(copies, func(calls series) bool {
-		spread := slices.ContainsFunc(calls, func(op *graph.Op) bool { return op.Stream != calls[0].Stream })
-		return !calls[0].Blocking && (spread || s.loop == nil && s.meant) || s.loop != nil && !s.isNew(calls)
+		op := calls[0]
+		switch {
+		case s.loop != nil && !s.isNew(calls):
+			return true
+		case op.Blocking:
+			return false
+		case s.loop == nil:
+			return s.meant || len(engines[op.Stream]) == 1
+		}
+		return calls.isSpread() || len(engines[op.Stream]) == 1 && !calls.hasOneBuffer()
 	})
 }
 

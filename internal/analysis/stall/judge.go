@@ -21,7 +21,7 @@ const (
 // judge returns a region's stall, or nil if no remedy is worth a word.
 func (f *finder) judge(r region) *Stall {
 	s := f.survey(r)
-	if s.threads || len(s.work) == 0 {
+	if s.threads || len(s.work) == 0 || s.hidden && !s.meant {
 		return nil
 	}
 	causes := s.causes()
@@ -42,7 +42,7 @@ func (f *finder) judge(r region) *Stall {
 	}
 	stall := &Stall{
 		Loop: r.loop, Causes: s.leaderFirst(causes, now), Now: now.Total, After: after.Total, Guesses: now.Guesses,
-		Overlaps: concurrency(after) > 1+causeGain, Devices: s.devices, frame: r.frame(),
+		Overlaps: concurrency(after) > 1+causeGain, Devices: s.devices, HasStreams: s.meant, frame: r.frame(),
 	}
 	for i := range stall.Causes {
 		stall.Causes[i].blame(now)

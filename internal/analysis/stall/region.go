@@ -81,6 +81,20 @@ func computes(op *graph.Op) bool {
 // series is what one call does in a region.
 type series []*graph.Op
 
+// isSpread reports whether the call uses several streams.
+func (s series) isSpread() bool {
+	return slices.ContainsFunc(s, func(op *graph.Op) bool { return op.Stream != s[0].Stream })
+}
+
+// hasOneBuffer reports whether a copy uses the same place on the device each time.
+func (s series) hasOneBuffer() bool {
+	side := count(s[0].Direction == graph.DeviceToHost)
+	first := s[0].Accesses[side]
+	return !slices.ContainsFunc(s, func(op *graph.Op) bool {
+		return op.Accesses[side].Buffer != first.Buffer || !op.Accesses[side].Start.Equal(first.Start)
+	})
+}
+
 // seriesOf groups the accepted operations by their call. In a loop it leaves out the calls that most turns do not make.
 func (r region) seriesOf(accept func(*graph.Op) bool) []series {
 	var all []series

@@ -16,7 +16,8 @@ type Kind uint8
 
 // The kinds, from the smallest remedy to the largest.
 const (
-	Wait       Kind = iota // the host waits sooner than the data needs: wait later
+	EarlyUse   Kind = iota // the host uses a turn's result before it queues the next turn: use it later
+	Wait                   // the host waits sooner than the data needs: wait later
 	Allocation             // each turn allocates and frees the same memory: do so once
 	Pageable               // copies go through pageable memory: pin it
 	Barrier                // default-stream work separates other streams: queue it in one of them
@@ -24,7 +25,7 @@ const (
 )
 
 var changeOf = [...]overlap.Change{
-	Wait: overlap.Remove, Allocation: overlap.Remove, Pageable: overlap.Pin, Barrier: overlap.Unblock,
+	EarlyUse: overlap.Remove, Wait: overlap.Remove, Allocation: overlap.Remove, Pageable: overlap.Pin, Barrier: overlap.Unblock,
 	Serial: overlap.Pin | overlap.Unblock | overlap.Split,
 }
 
@@ -45,6 +46,7 @@ type Stall struct {
 	Guesses    overlap.Guesses
 	Overlaps   bool      // the remedies let engines, streams or devices work at once, rather than only sparing calls
 	Devices    bool      // its work is on several devices
+	HasStreams bool      // its work is already spread over streams
 	Stalled    *graph.Op // the first work that the leading cause holds up; may be nil
 
 	frame *graph.Frame
