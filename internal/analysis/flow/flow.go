@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -27,13 +28,16 @@ type Analysis struct {
 	inlines   int // the cost up to which a function is inlined
 	summaries store
 	globals   parallel.Memo[index.Found, []name.ID]
-	shapes    sync.Map // *index.Decl to *shape: what a field or global is ever assigned
-	facts     sync.Map // index.Found to func() map[index.Place]*shape
+	shapes    sync.Map // shapeKey to *heap.Shape: what a field or global is ever assigned
+	facts     parallel.Memo[index.Found, learned]
+	revisable bool
+	runs      atomic.Int64
 }
 
 // New returns an analysis in which models take the place of the functions that they name.
-func New(models []cudaapi.Call) *Analysis {
-	a := &Analysis{inlines: mostInlinedSteps, wrappers: model.NewWrappers(models)}
+// A revisable one notes the basis of each result.
+func New(models []cudaapi.Call, revisable bool) *Analysis {
+	a := &Analysis{inlines: mostInlinedSteps, wrappers: model.NewWrappers(models), revisable: revisable}
 	if os.Getenv(AlwaysSummarize) != "" {
 		a.inlines = 0
 	}
@@ -43,6 +47,9 @@ func New(models []cudaapi.Call) *Analysis {
 // ModeledNames returns the last names of the models.
 func (a *Analysis) ModeledNames() name.Set { return a.wrappers.LastNames() }
 
+// Runs returns how many roots, summaries and setters have been run.
+func (a *Analysis) Runs() int { return int(a.runs.Load()) }
+
 // Mode says how a root is run.
 type Mode = interp.Mode
 
@@ -50,6 +57,7 @@ type Mode = interp.Mode
 type Result struct {
 	Graph *graph.Graph
 	Steps int // the effort that it took
+	Basis *Basis
 	interp.Trace
 
 	memory *heap.Heap
@@ -68,11 +76,14 @@ type run struct {
 	chain    *chain
 	maker    *summary.Maker // set if the run is for a summary
 	planned  []planned
+	used     *used // nil unless the analysis is revisable
 }
 
 func (a *Analysis) newRun(mode interp.Mode, c *chain) *run {
 	m := &run{analysis: a, chain: c}
 	m.Runtime = model.New(a.resolved.NewResolver(), mode, a.wrappers, m)
+	m.startBasis()
+	a.runs.Add(1)
 	m.Assumed = a.assumed
 	return m
 }
@@ -82,8 +93,9 @@ func (a *Analysis) Run(root index.Found, mode interp.Mode) *Result {
 	m := a.newRun(mode, &chain{})
 	m.Program = root.Name.String() == "main" && len(root.Scope) == 0
 	finished := m.RunRoot(m.Resolver.General(root))
+	basis := m.basis()
 	m.includeSummarized()
-	result := &Result{Steps: m.Effort(), Trace: m.Trace, memory: m.Heap}
+	result := &Result{Steps: m.Effort(), Basis: basis, Trace: m.Trace, memory: m.Heap}
 	if m.Root != nil {
 		result.Graph = graph.Build(m.Root, m.Program && finished, m.Ops, m.Conds)
 		m.describeInputs(result.Graph)

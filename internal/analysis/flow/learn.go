@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"sync"
-
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -18,36 +16,48 @@ func (m *run) AssignedShape(cell *heap.Block) *heap.Shape {
 	if declared.Decl == nil || !declared.MayHoldHandle || hidden == heap.SizeName {
 		return nil
 	}
-	known, ok := m.analysis.shapes.Load(declared.Decl)
-	merged, _ := known.(*heap.Shape)
-	if !ok {
-		for _, setter := range m.Frame.At.Unit.Setters(declared.Decl) {
-			if merged = heap.MergeShapes(merged, m.analysis.learn(setter)[declared.Decl.Place()]); merged == heap.AnyShape {
-				break
-			}
-		}
-		m.analysis.shapes.Store(declared.Decl, merged)
-	}
+	unit, variable := m.Frame.At.Unit, declared.Decl
+	merged := m.shapeOf(variable, nil, func() []index.Found { return unit.Setters(variable) })
 	if merged != nil && hidden != 0 {
 		return merged.Fields[hidden]
 	}
 	return merged
 }
 
-// learn runs a function by itself and returns what it leaves in fields and globals.
-func (a *Analysis) learn(setter index.Found) map[index.Place]*heap.Shape {
-	entry, ok := a.facts.Load(setter)
-	if !ok {
-		entry, _ = a.facts.LoadOrStore(setter, sync.OnceValue(func() map[index.Place]*heap.Shape {
-			m := a.newRun(interp.Mode{}, &chain{})
-			defer m.Recycle()
-			m.Learning = true
-			finished := m.RunRoot(m.Resolver.General(setter))
-			return m.assigned(finished)
-		}))
+type shapeKey struct{ variable, part *index.Decl }
+
+// shapeOf merges what some setters leave in a variable. part is the field of it that they were chosen for, or nil.
+// setters may be called after the run has ended, so it must hold no block.
+func (a *Analysis) shapeOf(variable, part *index.Decl, setters func() []index.Found) *heap.Shape {
+	key := shapeKey{variable, part}
+	known, ok := a.shapes.Load(key)
+	merged, _ := known.(*heap.Shape)
+	if ok {
+		return merged
 	}
-	facts, _ := entry.(func() map[index.Place]*heap.Shape)
-	return facts()
+	for _, setter := range setters() {
+		if merged = heap.MergeShapes(merged, a.learn(setter).shapes[variable.Place()]); merged == heap.AnyShape {
+			break
+		}
+	}
+	a.shapes.Store(key, merged)
+	return merged
+}
+
+type learned struct {
+	shapes map[index.Place]*heap.Shape
+	basis  *Basis
+}
+
+// learn runs a function by itself and returns what it leaves in fields and globals.
+func (a *Analysis) learn(setter index.Found) learned {
+	return a.facts.Get(setter, func() learned {
+		m := a.newRun(interp.Mode{}, &chain{})
+		defer m.Recycle()
+		m.Learning = true
+		finished := m.RunRoot(m.Resolver.General(setter))
+		return learned{m.assigned(finished), m.basis()}
+	})
 }
 
 func (m *run) assigned(finished bool) map[index.Place]*heap.Shape {

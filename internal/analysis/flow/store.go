@@ -33,7 +33,8 @@ type summaryKey struct {
 
 type stored struct {
 	summary *summary.Summary // nil for a function that is cheap enough to inline
-	height  int              // of the chain of summaries that it was made from
+	basis   *Basis
+	height  int // of the chain of summaries that it was made from
 	cycle   map[*sema.Instance]bool
 	low     int // of a provisional one: the place in its chain of the outermost function that it depends on
 
@@ -118,6 +119,7 @@ func (m *run) summaryOf(f *sema.Instance, context *summary.Context) (*summary.Su
 	}
 	c.level = level
 	c.dependsOn(entry.low, entry.height)
+	m.usedSummary(entry.basis)
 	return entry.summary, nil
 }
 
@@ -182,7 +184,9 @@ func (a *Analysis) make(key summaryKey, context *summary.Context, c *chain, clai
 			a.summaries.settle(key, claimed, kept)
 		}
 	}()
-	made := &stored{summary: a.summarize(key.Instance, context, c)}
+	m := a.newRun(interp.Mode{}, c)
+	defer m.Recycle()
+	made := &stored{summary: a.summarize(m, key.Instance, context), basis: m.basis()}
 	made.low, made.height = c.links[own].low, c.links[own].height
 	if made.low < own {
 		c.keepProvisionally(key, made, own)
@@ -222,9 +226,7 @@ func (c *chain) endCycle(head int) (members map[*sema.Instance]bool) {
 	return members
 }
 
-func (a *Analysis) summarize(f *sema.Instance, context *summary.Context, c *chain) *summary.Summary {
-	m := a.newRun(interp.Mode{}, c)
-	defer m.Recycle()
+func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context) *summary.Summary {
 	m.maker = summary.NewMaker(m.Runtime, context)
 	finished := m.RunRoot(f)
 	if m.Root == nil {

@@ -124,7 +124,7 @@ func (m *Machine) global(found []index.Found, owner *sema.Type) heap.Value {
 			m.constants[ownedBy(d, owner)] = p
 		}
 		constructed := m.Program && !d.Has(skeleton.Extern|skeleton.Device) && device == nil &&
-			(p.Type.Is(sema.ClassKind) || p.Type.Is(sema.ContainerKind) || (p.Type.Is(sema.Stream) || v.Init != nil) && len(d.Unit.Setters(d.Decl)) == 0)
+			(p.Type.Is(sema.ClassKind) || p.Type.Is(sema.ContainerKind) || (p.Type.Is(sema.Stream) || v.Init != nil) && !d.IsSet())
 		if (fixed || constructed) && m.Depth < sema.MostLookupDepth {
 			m.Depth++
 			b.Contents, b.Zeroed = heap.FreshState, p.Type.Is(sema.Stream)

@@ -63,6 +63,8 @@ func (m *Machine) Destroy(p heap.Place, s Site) {
 		if ok && len(target.Body) > emptyBody {
 			target.This = &p
 			m.calls.Enter(target, nil, s)
+		} else if ok {
+			m.NoteRead(target.Decl)
 		}
 		for _, field := range slices.Backward(m.Node(p).Children) {
 			if field.IsField && field.Decl != nil && field.Decl.Class == t.Class.Decl {

@@ -117,6 +117,8 @@ func (m *Machine) Pick(candidates []sema.Definition, explicit []sema.Arg, args [
 		return Callee{}, false
 	}
 	differs := func(c sema.Definition) bool {
+		m.NoteRead(c.Decl)
+		m.NoteRead(best[0].Decl)
 		return c.File != best[0].File || MentionsWait(c.Decl) != MentionsWait(best[0].Decl) ||
 			!slices.EqualFunc(c.OwnerArguments, best[0].OwnerArguments, func(a, b token.Token) bool { return a.Text == b.Text })
 	}

@@ -85,6 +85,7 @@ func (m *Machine) frameIn(in sema.Scope) *Frame {
 
 // within evaluates part of a declaration where it was written.
 func (m *Machine) within(in sema.Scope, evaluate func()) {
+	m.NoteRead(in.At.Decl)
 	caller, f := m.Frame, m.frameIn(in)
 	f.borrowed, f.caller, f.Graph, f.place = true, caller, caller.Graph, caller.place
 	m.Frame = f

@@ -3,6 +3,8 @@
 package reach
 
 import (
+	"iter"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -231,6 +233,9 @@ func Definitions(unit *index.Unit, id name.ID) (found []index.Found, complete bo
 	}
 	return found, true
 }
+
+// Read returns the functions whose text the reader has gone through, apart from those that it was handed.
+func (r *Reader) Read() iter.Seq[*index.Decl] { return maps.Keys(r.known) }
 
 // Of returns the reach of a function.
 func (r *Reader) Of(f index.Found) Reach {

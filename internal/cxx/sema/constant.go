@@ -150,6 +150,7 @@ func (r *Resolver) evaluateCall(in *Scope, call *ir.Call) Arg {
 	key := keyOf(d, owner, slices.Concat(explicit, []Arg{nil}, args))
 	key.asValue = true
 	return asConstant(r.once(key, func() Arg {
+		r.shared.evaluated.Put(d.Decl, true)
 		code, err := d.Code()
 		if err != nil || len(code.Body.Stmts) != 1 || len(code.Params) != len(args) {
 			return nil

@@ -22,6 +22,7 @@ type Project struct {
 	declared    parallel.Table[declKey, resolved]
 	definitions parallel.Table[definitionsKey, []Definition]
 	instances   parallel.Table[declKey, *Instance]
+	evaluated   parallel.Table[*index.Decl, bool] // the functions whose bodies were read for a constant
 	overrides   parallel.Table[memberKey, []*Type]
 }
 

@@ -85,7 +85,7 @@ func (r *lintRun) analyse(whole bool, files []string) index.Plan {
 		results := make([]*rootResult, len(pending))
 		parallel.Each(pending, func(i int, f index.Found) {
 			if results[i] = r.runs[f.Decl]; results[i] == nil {
-				results[i] = r.runRoot(f, flow.Mode{}, nil)
+				results[i] = r.run(f, flow.Mode{})
 			}
 			r.advance(1, len(all))
 		})
@@ -151,12 +151,12 @@ func (r *lintRun) probe(functions []index.Found) {
 		if !slices.ContainsFunc(r.inventoryOf(f.Decl, nil).calls, func(call source.Span) bool { _, ok := r.reached[call]; return !ok }) {
 			return
 		}
-		results[i] = r.runRoot(f, flow.Mode{Probe: true}, func(g *graph.Graph, report *rules.Report) bool {
+		results[i] = r.probeRoot(f, func(g *graph.Graph, report *rules.Report, reached func(source.Span) bool) bool {
 			if a, b := report.Ops[0].When, report.Ops[len(report.Ops)-1].When; report.Level == finding.Error && !g.Conds.Implies(a, b) && !g.Conds.Implies(b, a) {
 				return false // no caller is known to take both branches
 			}
 			for _, op := range report.Ops {
-				if _, ok := r.reached[op.Site]; !ok && op.Call != nil && op.Queued() && f.Span().Contains(op.Site) {
+				if op.Call != nil && op.Queued() && f.Span().Contains(op.Site) && !reached(op.Site) {
 					return rules.ByID(report.Rule).Group != rules.Overlap && (!op.Probed || len(report.Ops) == 2 && rules.ByID(report.Rule).Group == rules.Sync)
 				}
 			}

@@ -24,6 +24,7 @@ type Options struct {
 	Assumed     map[string]int64                   // values for variables that would be unknown, by name
 	Overlay     map[string][]byte                  // contents to use in place of what is saved
 	Progress    func(done, total int)              // may be nil; called from one goroutine at a time
+	Revisable   bool                               // keep results, and what they rest on, for Revised
 }
 
 // Result is what was found in the target files.

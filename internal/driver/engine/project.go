@@ -22,26 +22,31 @@ type Project struct {
 	analysis *flow.Analysis
 
 	inventories sync.Map // *index.Decl to inventory
+	results     results
 }
 
 // Open scans a project's files. They are parsed later, and only as far as they are needed.
 func Open(options Options) *Project {
-	analysis := flow.New(options.Wrappers).Assume(options.Assumed)
+	analysis := flow.New(options.Wrappers, options.Revisable).Assume(options.Assumed)
 	if options.Flags == nil {
 		options.Flags = func(string) preprocess.Flags { return preprocess.Flags{} }
 	}
 	build := buildconfig.NewProject(options.Root, buildconfig.Dialect(options.CUDAVersion), options.Flags, options.BuildFiles)
 	return &Project{options: options, analysis: analysis, index: index.Open(index.Options{
 		Files: buildconfig.WithTemplates(options.Files, options.BuildFiles), Overlay: options.Overlay, Modeled: analysis.ModeledNames(),
-		Models:  slices.Concat(models.BuiltIn(), options.Headers),
+		Revisable: options.Revisable, Models: slices.Concat(models.BuiltIn(), options.Headers),
 		Dialect: build.Dialect, Flags: options.Flags, Choose: func(files []*sketch.File) index.Build { return build.Choose(files) },
 	})}
 }
 
 // Edited returns the project with other contents for some files, where nil means what is saved.
 // Only those files are read and parsed again.
-func (p *Project) Edited(edits map[string][]byte) *Project {
-	return &Project{options: p.options, index: p.index.Edited(edits), analysis: flow.New(p.options.Wrappers).Assume(p.options.Assumed)}
+func (p *Project) Edited(edits map[string][]byte) *Project { return p.edited(edits, false) }
+
+func (p *Project) edited(edits map[string][]byte, revisable bool) *Project {
+	options := p.options.with(edits)
+	options.Revisable = revisable
+	return &Project{options: options, index: p.index.Edited(edits), analysis: flow.New(options.Wrappers, revisable).Assume(p.options.Assumed)}
 }
 
 // Graphs returns the graph of each root in a file, or of the named function, with its loops followed far enough to draw.

@@ -26,6 +26,8 @@ type rootResult struct {
 	calls    map[source.Span]callFacts
 	givenUp  map[source.Span]string
 	skips    []finding.Skip
+	basis    *flow.Basis
+	asked    map[source.Span]bool // of a probe: the calls of which it matters whether a root has reached them
 }
 
 // report is a finding with the files that it concerns.
@@ -61,7 +63,7 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 	}()
 	run := p.analysis.Run(root, mode)
 	defer run.Recycle()
-	result.skips, result.givenUp, result.steps = run.Skips, run.GivenUp, run.Steps
+	result.skips, result.givenUp, result.steps, result.basis = run.Skips, run.GivenUp, run.Steps, run.Basis
 	seen, covered := map[*index.Decl]bool{}, map[*index.Decl]bool{}
 	for _, visit := range run.Visits {
 		if visit.Followed && !visit.Abridged && !covered[visit.Decl] {
@@ -85,7 +87,7 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 			result.calls[op.Site] = facts
 		}
 	}
-	outcome := p.runRules(root, run.Graph)
+	outcome := p.runRules(root, run)
 	result.vetoes = outcome.Vetoes
 	best := map[rules.Key]finding.Level{}
 	for i := range outcome.Reports {

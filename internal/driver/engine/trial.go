@@ -23,9 +23,14 @@ type verdict struct {
 	unseen int // skips, and statements that did not parse: either could hide a finding
 }
 
-func (p *Project) runRules(root index.Found, g *graph.Graph) *rules.Outcome {
-	g.Around = &reach.Reader{Project: p.index, Unit: root.Unit}
-	return rules.Check(g, p.options.Model)
+func (p *Project) runRules(root index.Found, run *flow.Result) *rules.Outcome {
+	around := &reach.Reader{Project: p.index, Unit: root.Unit}
+	run.Graph.Around = around
+	outcome := rules.Check(run.Graph, p.options.Model)
+	for d := range around.Read() {
+		run.Basis.Add(d)
+	}
+	return outcome
 }
 
 // examine runs a root again. The graph is nil if the root has no body.
@@ -44,7 +49,7 @@ func (p *Project) examine(root index.Found, mode flow.Mode) (*verdict, *graph.Gr
 			}
 		}
 	}
-	outcome := p.runRules(root, run.Graph)
+	outcome := p.runRules(root, run)
 	v.vetoes = outcome.Vetoes
 	for _, r := range outcome.Reports {
 		v.levels[r.Key] = max(v.levels[r.Key], r.Level)

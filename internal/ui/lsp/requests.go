@@ -49,7 +49,9 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
 		return fixes, nil
 	}
-	state := s.workspace.analyse()
+	s.workspace.analysing.Lock()
+	defer s.workspace.analysing.Unlock()
+	state := s.workspace.catchUp()
 	found := state.findingsOn(params.TextDocument.URI, params.Range.Start.Line, params.Range.End.Line)
 	if len(found) == 0 {
 		return fixes, nil

@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/driver/lint"
@@ -109,10 +110,15 @@ func (w *workspace) takeChanges() ([]document, changes) {
 	return slices.SortedFunc(maps.Values(w.documents), func(a, b document) int { return strings.Compare(a.path, b.path) }), taken
 }
 
-// analyse brings the findings up to date. After an edit, only the edited files are parsed again.
+// analyse brings the findings up to date. After an edit, only what rests on the edited text is worked out again.
 func (w *workspace) analyse() *snapshot {
 	w.analysing.Lock()
 	defer w.analysing.Unlock()
+	return w.catchUp()
+}
+
+// catchUp is analyse for one who holds the lock. The snapshot's fixers serve only for as long as it is held.
+func (w *workspace) catchUp() *snapshot {
 	documents, changed := w.takeChanges()
 	if len(changed.texts) == 0 && !changed.reloaded {
 		return w.latest
@@ -155,7 +161,7 @@ func (p *project) analyse(options lint.Options, changed changes, state *snapshot
 	}
 	var fixer *engine.Fixer
 	result := p.plan.Lint(func(planned *lint.Project) engine.Result {
-		planned.Engine.Overlay = options.Overlay
+		planned.Engine.Overlay, planned.Engine.Revisable = options.Overlay, true
 		p.update(planned.Engine, changed)
 		found := p.engine.Lint(planned.Targets)
 		fixer = found.Fixer
@@ -176,17 +182,18 @@ func (p *project) analyse(options lint.Options, changed changes, state *snapshot
 	return nil
 }
 
-// update leaves the engine with the documents' text.
+// update leaves the engine with the documents' text. A model is a setting, and so is read when it is saved.
 func (p *project) update(options engine.Options, changed changes) {
 	edits := maps.Clone(changed.texts)
 	maps.DeleteFunc(edits, func(path string, _ []byte) bool {
 		_, listed := slices.BinarySearch(options.Files, path)
-		return !listed && !discover.Under(options.Root, path)
+		isModel := slices.ContainsFunc(options.Headers, func(m *models.Model) bool { return m.Path == path })
+		return isModel || !listed && !discover.Under(options.Root, path)
 	})
 	switch {
 	case p.engine == nil || changed.reloaded:
 		p.engine = engine.Open(options)
 	case len(edits) > 0:
-		p.engine = p.engine.Edited(edits)
+		p.engine = p.engine.Revised(edits)
 	}
 }
