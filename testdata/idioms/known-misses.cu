@@ -195,7 +195,7 @@ void new_thread_starts_on_device_0() {
   int *d = device();
   cudaStream_t s = blocking();
   std::thread worker([&] {
-    fill<<<1, kCount, 0, s>>>(d);  // miss: wrong-device a new thread is not taken to start on device 0
+    fill<<<1, kCount, 0, s>>>(d);  // want: wrong-device
   });
   worker.join();
 }

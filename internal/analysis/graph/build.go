@@ -45,6 +45,8 @@ type Graph struct {
 	Conds   *cond.Space
 	Around  Surroundings // nil if the project is not at hand
 
+	apart     func(a, b *Stream) bool // set in a supposition
+	joins     map[int]*Op             // by the thread that is joined
 	hostWaits []*Op
 	lanes     []*lane
 	conflicts []Conflict
@@ -98,8 +100,13 @@ type builder struct {
 
 // Build links the operations, which it takes over, by every order that CUDA guarantees or was measured to give.
 func Build(root *Frame, program bool, ops []*Op, conds *cond.Space) *Graph {
+	return link(&Graph{Root: root, Program: program, Ops: ops, Conds: conds})
+}
+
+func link(g *Graph) *Graph {
+	root, ops := g.Root, g.Ops
 	b := builder{
-		Graph:     &Graph{Root: root, Program: program, Ops: ops, Conds: conds},
+		Graph:     g,
 		byKey:     map[laneKey]*lane{},
 		known:     map[*Stream]bool{},
 		records:   map[*Event][]*Op{},
@@ -153,7 +160,7 @@ func (b *builder) queue(op *Op) {
 		if other == own || other.capture != own.capture || other.thread != own.thread {
 			continue
 		}
-		why, ordered := implicitOrder(own.stream, other.stream)
+		why, ordered := b.implicitOrder(own.stream, other.stream)
 		if seen := own.seen[other]; ordered && (seen.from != other.last || !b.Conds.Implies(op.When, seen.when)) {
 			op.After = append(op.After, Edge{other.last, why})
 			own.seen[other] = sighting{other.last, op.When}
@@ -188,6 +195,14 @@ func (b *builder) joinGroup(op *Op) {
 			op.After, l.joined = append(op.After, Edge{l.last, EventOrder}), op
 		}
 	}
+}
+
+func (g *Graph) implicitOrder(a, b *Stream) (Reason, bool) {
+	if a == b {
+		return EventOrder, true // a thread that was joined has a lane of its own
+	}
+	why, ordered := implicitOrder(a, b)
+	return why, ordered && (why != Assumption || g.apart == nil || !g.apart(a, b))
 }
 
 // implicitOrder says whether work in two different streams is ordered without any event.
@@ -277,7 +292,7 @@ func (b *builder) drain(op *Op, why Reason) []Edge {
 			edges = append(edges, Edge{l.last, why}, Edge{l.joined, why})
 		} else if l.stream == op.Stream {
 			edges = append(edges, Edge{l.last, why})
-		} else if implicit, ordered := implicitOrder(op.Stream, l.stream); ordered && implicit == Assumption {
+		} else if implicit, ordered := b.implicitOrder(op.Stream, l.stream); ordered && implicit == Assumption {
 			edges = append(edges, Edge{l.last, Assumption})
 		} else if ordered && op.Stream.Kind == Legacy {
 			edges = append(edges, Edge{l.last, why})
@@ -294,6 +309,8 @@ func (b *builder) wait(op *Op) {
 	switch op.Kind {
 	case StreamSync:
 		op.Waits = b.drain(op, why)
+	case Join:
+		b.join(op)
 	case EventSync:
 		op.Waits = b.eventEdges(op, why)
 	case DeviceSync:

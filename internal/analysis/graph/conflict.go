@@ -67,7 +67,7 @@ func (g *Graph) compare(earlier []Use, later Use) {
 	for _, use := range slices.Backward(earlier) {
 		a, b := use.Op, later.Op
 		switch {
-		case a.Thread != b.Thread, a.Captured != b.Captured, b.Queued() && a.lane == b.lane:
+		case !g.inSequence(a, b), a.Captured != b.Captured, b.Queued() && a.lane == b.lane:
 		case use.Buffer.PerDevice && (!a.OnDeviceOf(b) || a.Stream.Device == AnyDevice && g.Program):
 		case !use.Mode.Conflicts(later.Mode), slices.Contains(reported, a.lane), !shown(use, later):
 		case !g.Conds.Compatible(a.When, b.When), g.Ordered(a, b, Accidents):

@@ -33,6 +33,7 @@ const (
 	EndCapture               // of Stream
 	GraphLaunch              // queues Capture in Stream
 	Dependency               // in a graph that is built by hand, the node Event comes after the node Since
+	Join                     // the host has waited for the thread Joins to end
 	Unknown                  // a call that was not followed; its Accesses are the buffers that it received
 	Exit                     // the root function returns
 )
@@ -123,6 +124,7 @@ type Op struct {
 	Group      Grouping // Kernel
 	Serial     int      // a reset: what has a greater Serial was made after it
 	InUseUntil int      // HostAccess: a non-blocking transfer goes on up to the operation with this index
+	Joins      int      // Join: the thread
 	Starts     []*Op    // Clock: the earlier readings that this one is subtracted from
 
 	Index    int      // the place in Graph.Ops, which is the order of issue

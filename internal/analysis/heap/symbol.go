@@ -7,6 +7,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
+	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
@@ -36,8 +37,10 @@ type SymbolInfo struct {
 	AtEntry   bool      // it is what Origin held when the root was called
 	Stale     bool      // if that is a number, code that was not followed may have changed it since
 	Asked     Topic
-	Literal   bool // it is the address of a string literal, which no other symbol has the text of
-	Opaque    bool // code that was not followed made it
+	Literal   bool        // it is the address of a string literal, which no other symbol has the text of
+	Opaque    bool        // code that was not followed made it
+	selected  source.Span // where a device was first selected by it
+	Thread    int         // the number of the thread whose handle it is
 	Claim     *Claim
 
 	// What it has been used as.

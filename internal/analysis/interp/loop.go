@@ -280,6 +280,9 @@ func (m *Machine) followTurns(run *LoopRun, weight int64) {
 		if followed == run.turns && run.decided && t.holds == cond.True && !t.distance.Known && followed < mostUnrolled && followed*weight < mostUnrolledNested && m.affords(run, followed, weight) {
 			run.turns++ // it drains a queue or walks a list whose contents are known
 		}
+		if followed == run.turns && followed <= m.Slots && run.period == 0 && run.sampled == graph.UnknownTrips && m.affords(run, followed+1, weight) {
+			run.turns++ // its slots showed only after the first turn, and none has been used twice yet
+		}
 		if followed > 1 && followed == run.turns {
 			number += m.skipTurns(run, number)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/base/source"
 )
 
 // InThread runs code as another host thread, which may go on until it is joined. Nothing is reported across threads.
@@ -39,18 +40,20 @@ func (m *Machine) inRegion(s Site, run func()) (waits bool) {
 	if waits = slices.ContainsFunc(m.Ops[first:], func(op *graph.Op) bool {
 		return op.IsSync() || op.Blocking || op.Kind == graph.Record || op.Kind == graph.StreamWait
 	}); waits {
-		m.MayWaitForAll(s, "another thread")
+		m.MayWaitForAll(s, anotherThread)
 	}
 	return waits
 }
 
 // Thread is the state that CUDA keeps for each host thread.
 type Thread struct {
-	Number   int
-	Device   heap.Value
-	Switches int        // the calls that may have set the device
-	Current  heap.Value // PyTorch's current stream
-	probing  bool
+	Number     int
+	Device     heap.Value
+	Switches   int        // the calls that may have set the device
+	Current    heap.Value // PyTorch's current stream
+	Selected   heap.Value // the number by which a device was first selected
+	SelectedAt source.Span
+	probing    bool
 }
 
 func (m *Machine) CurrentDevice() int {

@@ -361,6 +361,7 @@ func (m *Runtime) waitCall(c *apiCall) heap.Value {
 // setDevice tells devices apart if their numbers are known, or are different elements of one array.
 func (m *Runtime) setDevice(c *apiCall) {
 	m.forgetOuts(c, 0)
+	m.SelectDevice(c.arg(cudaapi.Device), m.Span(c.Site))
 	device := int64(graph.AnyDevice)
 	m.AskValue(c.arg(cudaapi.Device), heap.AskNumber)
 	if m.Summarizing && heap.Same(c.arg(cudaapi.Device), m.DeviceValue(interp.Thread{Device: heap.Int(interp.CallersDevice)})) {

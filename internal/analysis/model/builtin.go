@@ -28,7 +28,7 @@ func init() {
 		"begin": asMethod, "end": asMethod, "cbegin": asMethod, "cend": asMethod, "data": asMethod, "size": asMethod,
 		"make_unique": makeOwner, "make_shared": makeOwner, "make_pair": makeTuple, "make_tuple": makeTuple,
 		"next": neighbour, "prev": neighbour, "bind": bind, "bind_front": bindFront, "tie": tie, "make_cudaPitchedPtr": makePitched, "strcmp": compareStrings,
-		"async": runAsync, "invoke": invokeBuiltin, "call_once": callOnce, "pthread_create": createThread,
+		"async": runAsync, "invoke": invokeBuiltin, "call_once": callOnce, "pthread_create": createThread, "pthread_join": joinThread,
 	})
 }
 
@@ -194,14 +194,6 @@ func callOnce(m *Runtime, n *ir.Name, args []heap.Value, s interp.Site) heap.Val
 	m.Branch(m.Conds.Atom(), func() heap.Value { return invokeBuiltin(m, n, args[1:], s) }, func() heap.Value { return nil })
 	m.Persistent--
 	return m.Unknown()
-}
-
-func createThread(m *Runtime, _ *ir.Name, args []heap.Value, s interp.Site) heap.Value {
-	if len(args) != 4 {
-		return nil
-	}
-	m.InThread(s, func() { m.CallValue(args[2], args[3:], s) })
-	return heap.Int(0)
 }
 
 // newPolicy returns a Thrust policy for the stream among args, or for the default stream.

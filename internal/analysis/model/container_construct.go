@@ -32,7 +32,7 @@ func (m *Runtime) ConstructContainer(p heap.Place, args []heap.Value, braces boo
 		}
 	case sema.Thread:
 		if len(args) > 0 {
-			m.InThread(s, func() { m.CallWithObject(args[0], args[1:], s) })
+			m.startThread(p, args, s)
 		}
 	case sema.Map:
 		m.Node(p).Contents = heap.OpaqueState

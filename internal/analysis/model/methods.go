@@ -41,6 +41,9 @@ func (m *Runtime) ContainerMethod(p heap.Place, id name.ID, args []heap.Value, s
 			return m.CallValue(m.FieldNamed(p, id), args, s)
 		}
 	case sema.Thread:
+		if method == "join" && m.Join(m.Peek(m.Hidden(p, heap.DataName, nil)), s) {
+			return m.Unknown()
+		}
 		return m.CallUnknownMethod(m.Unknown(), ir.Segment{Name: id}, nil, s)
 	}
 	if result == nil {

@@ -51,6 +51,7 @@ func (a *Application) Apply() {
 	a.firstThread = m.ReserveThreads(s.outcome.Threads)
 	outcome, stores := s.outcome, a.prepareStores()
 	outcome.Result, outcome.Reached = a.value(outcome.Result), a.condition(outcome.Reached)
+	selected := a.value(s.thread.Selected)
 	device, current := a.deviceAtExit(s.thread.Device), a.value(s.thread.Current)
 	a.frame.Abridged, a.frame.HIP, a.frame.Torch = s.Abridged, s.root.HIP, s.root.Torch
 	a.mentionTouched()
@@ -66,6 +67,7 @@ func (a *Application) Apply() {
 	if s.thread.Switches > 0 {
 		m.Thread.Device = m.Choose(m.Guard, device, m.Narrow(m.Thread.Device, m.Conds.And(m.Alive, m.Guard.Not())))
 		m.Thread.Switches += s.thread.Switches
+		m.SelectDevice(selected, s.thread.SelectedAt)
 	}
 	if current != nil {
 		m.Thread.Current = m.Choose(m.Guard, current, m.CurrentStream())

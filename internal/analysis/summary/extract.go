@@ -65,6 +65,7 @@ func (x *Maker) Finish(finished bool) *Summary {
 	x.outliving = true
 	s.outcome, s.thread, s.signalling = m.Outcome(), m.Thread, m.Signalling
 	s.outcome.Result, s.outcome.Reached = x.value(s.outcome.Result), x.condition(x.weakened(s.outcome.Reached))
+	s.thread.Selected = x.value(m.Thread.Selected)
 	s.thread.Device, s.thread.Current = x.value(m.Thread.Device), x.value(m.Thread.Current)
 	s.signalling.Signals, s.signalling.Unsettled = nil, nil
 	x.keepStores(finished)

@@ -70,6 +70,9 @@ func (a *Application) replay(e *effect) {
 	if old.Capture != nil {
 		template.Capture = a.capture(old.Capture)
 	}
+	if old.Kind == graph.Join {
+		template.Joins += a.firstThread
+	}
 	if old.Serial != 0 {
 		template.Serial = a.firstSerial
 	}

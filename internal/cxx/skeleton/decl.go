@@ -51,7 +51,7 @@ const (
 	Extern
 	Const // of a method
 	NoReturn
-	Private
+	Private // or protected
 )
 
 // TemplateParam is one parameter of a template.

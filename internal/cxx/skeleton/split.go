@@ -121,7 +121,7 @@ func (s *splitter) declarations(tokens []token.Token, in scope) {
 				tokens = after(tokens, end)
 			}
 		case in.class != nil && token.At(tokens, 1).Kind == ':':
-			if tokens, in.specifiers = tokens[2:], in.specifiers&^Private; word == "private" {
+			if tokens, in.specifiers = tokens[2:], in.specifiers&^Private; word == "private" || word == "protected" {
 				in.specifiers |= Private
 			}
 		case word == "static_assert":
@@ -312,6 +312,9 @@ func (s *splitter) typeDefinition(d *Decl, tokens []token.Token, h head, in scop
 	default:
 		inner := in.enter(append(d.Scope, d.Name)...)
 		inner.class, inner.specifiers = s.add(d, in), 0
+		if tokens[h.typeKey].Is("class") {
+			inner.specifiers = Private
+		}
 		s.declarations(body, inner)
 	}
 	if len(declarators) > 0 {

@@ -1,0 +1,52 @@
+// A joined thread has queued its work, not finished it, and a new one starts on device 0.
+#include "common.cuh"
+
+int joins_and_reads() {
+  int *m = managed();
+  cudaStream_t s = blocking();
+  std::thread worker([&] { fill<<<1, kCount, 0, s>>>(m); });
+  worker.join();
+  return m[0];  // want: host-read-before-sync
+}
+
+int goes_on_in_the_same_stream() {
+  int *m = managed();
+  cudaStream_t s = non_blocking();
+  std::thread worker([&] { fill<<<1, kCount, 0, s>>>(m); });
+  worker.join();
+  fill<<<1, kCount, 0, s>>>(m);
+  cudaStreamSynchronize(s);
+  return m[0];
+}
+
+void goes_on_in_another() {
+  int *d = device();
+  cudaStream_t a = blocking(), b = blocking();
+  std::vector<std::thread> workers;
+  workers.emplace_back([&] { fill<<<1, kCount, 0, a>>>(d); });
+  workers[0].join();
+  fill<<<1, kCount, 0, b>>>(d);  // want: stream-race
+}
+
+int another_thread_may_wait() {
+  int *m = managed();
+  cudaStream_t s = blocking();
+  std::thread producer([&] { fill<<<1, kCount, 0, s>>>(m); });
+  std::thread consumer([&] { cudaStreamSynchronize(s); });
+  producer.join();
+  consumer.join();
+  return m[0];
+}
+
+static void *produce(void *m) {
+  fill<<<1, kCount>>>(static_cast<int *>(m));
+  return nullptr;
+}
+
+int posix() {
+  int *m = managed();
+  pthread_t worker;
+  pthread_create(&worker, nullptr, produce, m);
+  pthread_join(worker, nullptr);
+  return m[0];  // want: host-read-before-sync
+}
