@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/summary"
@@ -39,8 +40,14 @@ func (m *run) Enter(target interp.Callee, args []heap.Value, s interp.Site) heap
 	case !m.matters(target, args):
 		return m.pass(target, args, s)
 	default:
-		if reason = m.plan(target, args); reason == "" {
+		switch reason = m.plan(target, args); reason {
+		case "":
 			return m.Invoke(target, s, args)
+		case alternative:
+			m.MayWaitForAll(s, target.Title())
+			return m.UnknownCall(target.Name, withObject(target, args), s)
+		case repeated:
+			return m.Repeat(target.Title(), m.Code[target.Decl], withObject(target, args), s)
 		}
 	}
 	if !target.Touches() && !m.sharesMemory(target, args) {
@@ -57,6 +64,11 @@ func withObject(target interp.Callee, args []heap.Value) []heap.Value {
 	return append(slices.Clip(args), *target.This)
 }
 
+const (
+	repeated    = "it has been inlined too often"
+	alternative = "other instances of it have been followed"
+)
+
 // plan chooses between inlining and the summary, for Substitute to carry out. It returns the reason if neither can be done.
 func (m *run) plan(target interp.Callee, args []heap.Value) (reason string) {
 	const recursive = "it is recursive"
@@ -64,37 +76,45 @@ func (m *run) plan(target interp.Callee, args []heap.Value) (reason string) {
 	if err != nil {
 		return "" // Invoke says so
 	}
-	if m.Active[target.Decl] > mostInstances {
-		return recursive // as when binding its parameter calls it again
+	if m.Active[target.Decl] > interp.MostSlots {
+		return recursive // a template, or a function that binding its own parameter calls again
 	}
+	again := m.Active[target.Decl] > 1
 	if m.Mode.Timeline || m.takesWhatNoSummaryCan(target, args) {
 		switch {
-		case m.Active[target.Decl] > 1 && (len(target.Template) == 0 || m.Active[target.Decl] > interp.MostSlots):
+		case again && len(target.Template) == 0:
 			return recursive
 		case m.IsSpent(code):
-			return "it has been inlined too often"
+			return repeated
 		}
+		m.planned = append(m.planned, planned{caller: m.Frame})
 		return ""
 	}
+	if m.isOneMoreAlternative(target) {
+		return alternative
+	}
 	general, err := m.summaryOf(target.Instance, nil)
+	if err == nil && general.summary != nil && general.summary.Cost > costlyInstance && len(target.Bindings) > 0 {
+		m.instances[target.Decl] = append(m.instances[target.Decl], calledInstance{target.Instance, m.Guard})
+	}
 	switch {
 	case errors.Is(err, errTooDeep):
 		m.SkipFunction(target.Decl, err)
 		return err.Error()
 	case err != nil:
 		return recursive
-	case general != nil:
-		m.planned = append(m.planned, planned{m.Frame, general})
-	case m.Active[target.Decl] > 1 && len(target.Template) == 0:
+	case general.summary != nil && (!general.cheap || again || m.IsCostly(code)):
+		m.planned = append(m.planned, planned{m.Frame, general.summary})
+	case again && (m.IsCostly(code) || len(target.Template) == 0):
 		return recursive
 	}
 	return ""
 }
 
-// planned is the summary for the call that a frame is about to make.
+// planned is how the call that a frame is about to make is handled, unless it is simply inlined.
 type planned struct {
 	caller  *interp.Frame
-	general *summary.Summary
+	general *summary.Summary // nil if it is inlined as part of a dispatch
 }
 
 // takesWhatNoSummaryCan reports whether a call passes a lambda, a pack, or an object whose type the parameter does not say.
@@ -137,7 +157,11 @@ func (m *run) Substitute(target interp.Callee) bool {
 	}
 	chosen := m.planned[last].general
 	m.planned = m.planned[:last]
-	mayInline := !m.IsSpent(m.Frame.Graph.Code) && m.Active[target.Decl] <= 2
+	if chosen == nil {
+		m.JoinDispatch()
+		return false
+	}
+	mayInline := !m.IsCostly(m.Frame.Graph.Code) && m.Active[target.Decl] <= 2
 	for round := 0; ; round++ {
 		// Advice and the state of a whole program need the whole trace, so main keeps its own file's functions.
 		if chosen.Abridged && mayInline && m.Program && target.File == m.Root.Code.File && m.analysis.inlines > 0 {
@@ -149,13 +173,38 @@ func (m *run) Substitute(target interp.Callee) bool {
 			return false
 		}
 		if context != nil && round < mostContextRounds {
-			if fitted, _ := m.summaryOf(target.Instance, context); fitted != nil {
-				chosen = fitted
+			if fitted, err := m.summaryOf(target.Instance, context); err == nil {
+				chosen = fitted.summary
 				continue
 			}
 		}
 		application.Apply()
-		m.Frame.Inside = chosen.Calls
+		m.Frame.Inside, m.applied = chosen.Calls, true
 		return true
 	}
+}
+
+// A switch on types often calls one large template for each. Their streams are used alike, so the first few stand for all.
+const (
+	mostAlternatives = 2
+	costlyInstance   = 600
+)
+
+type calledInstance struct {
+	*sema.Instance
+	when cond.Cond
+}
+
+// isOneMoreAlternative reports whether enough other instances of a template have been called on paths that exclude this one.
+func (m *run) isOneMoreAlternative(target interp.Callee) bool {
+	var others []*sema.Instance
+	for _, called := range m.instances[target.Decl] {
+		if called.Instance == target.Instance {
+			return false
+		}
+		if !slices.Contains(others, called.Instance) && !m.Conds.Compatible(m.Guard, called.when) {
+			others = append(others, called.Instance)
+		}
+	}
+	return len(others) >= mostAlternatives
 }

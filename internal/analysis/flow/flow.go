@@ -25,7 +25,8 @@ type Analysis struct {
 	wrappers  *model.Wrappers
 	resolved  sema.Project
 	assumed   heap.Assumptions
-	inlines   int // the cost up to which a function is inlined
+	inlines   int    // the cost up to which a function is inlined
+	dumped    string // the function whose summaries are printed
 	summaries store
 	globals   parallel.Memo[index.Found, []name.ID]
 	shapes    sync.Map // shapeKey to *heap.Shape: what a field or global is ever assigned
@@ -37,7 +38,7 @@ type Analysis struct {
 // New returns an analysis in which models take the place of the functions that they name.
 // A revisable one notes the basis of each result.
 func New(models []cudaapi.Call, revisable bool) *Analysis {
-	a := &Analysis{inlines: mostInlinedSteps, wrappers: model.NewWrappers(models), revisable: revisable}
+	a := &Analysis{dumped: os.Getenv(dumpVariable), inlines: mostInlinedSteps, wrappers: model.NewWrappers(models), revisable: revisable}
 	if os.Getenv(AlwaysSummarize) != "" {
 		a.inlines = 0
 	}
@@ -72,15 +73,17 @@ func (r *Result) Recycle() {
 // run is one root's machine, with the choice of how each call is handled.
 type run struct {
 	*model.Runtime
-	analysis *Analysis
-	chain    *chain
-	maker    *summary.Maker // set if the run is for a summary
-	planned  []planned
-	used     *used // nil unless the analysis is revisable
+	analysis  *Analysis
+	chain     *chain
+	maker     *summary.Maker // set if the run is for a summary
+	planned   []planned
+	instances map[*index.Decl][]calledInstance // of the costly templates
+	applied   bool                             // it has applied a summary
+	used      *used                            // nil unless the analysis is revisable
 }
 
 func (a *Analysis) newRun(mode interp.Mode, c *chain) *run {
-	m := &run{analysis: a, chain: c}
+	m := &run{analysis: a, chain: c, instances: map[*index.Decl][]calledInstance{}}
 	m.Runtime = model.New(a.resolved.NewResolver(), mode, a.wrappers, m)
 	m.startBasis()
 	a.runs.Add(1)
@@ -151,3 +154,6 @@ func (r *Result) CalledBetween(first, last *graph.Op) []*index.Decl {
 
 // AlwaysSummarize names the environment variable that puts a summary at every call that can take one, to test them.
 const AlwaysSummarize = "CUDALINT_ALWAYS_SUMMARIZE"
+
+// dumpVariable names the environment variable that names a function whose summaries are printed as they are made.
+const dumpVariable = "CUDALINT_SUMMARY"

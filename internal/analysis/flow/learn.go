@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -17,7 +19,12 @@ func (m *run) AssignedShape(cell *heap.Block) *heap.Shape {
 		return nil
 	}
 	unit, variable := m.Frame.At.Unit, declared.Decl
-	merged := m.shapeOf(variable, nil, func() []index.Found { return unit.Setters(variable) })
+	merged := m.shapeOf(variable, nil, func() []index.Found {
+		if setters := unit.Setters(variable); slices.ContainsFunc(setters, mayMake) {
+			return setters
+		}
+		return nil
+	})
 	if merged != nil && hidden != 0 {
 		return merged.Fields[hidden]
 	}
@@ -78,4 +85,9 @@ func (m *run) assigned(finished bool) map[index.Place]*heap.Shape {
 		facts[at] = heap.MergeShapes(facts[at], s)
 	}
 	return facts
+}
+
+// mayMake reports whether a function can come by a stream, or by memory of a known kind.
+func mayMake(f index.Found) bool {
+	return f.Touches() || slices.ContainsFunc(f.Mentions(), func(id name.ID) bool { return allocators[id] })
 }

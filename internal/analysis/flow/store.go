@@ -2,7 +2,9 @@ package flow
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sync"
 
@@ -32,7 +34,8 @@ type summaryKey struct {
 }
 
 type stored struct {
-	summary *summary.Summary // nil for a function that is cheap enough to inline
+	summary *summary.Summary // nil for a function that is always inlined
+	cheap   bool             // inlining it costs little
 	basis   *Basis
 	height  int // of the chain of summaries that it was made from
 	cycle   map[*sema.Instance]bool
@@ -94,7 +97,7 @@ func (c *chain) mayUse(entry *stored) bool {
 }
 
 // summaryOf returns a function's summary in a context, or the general one if that is nil.
-func (m *run) summaryOf(f *sema.Instance, context *summary.Context) (*summary.Summary, error) {
+func (m *run) summaryOf(f *sema.Instance, context *summary.Context) (*stored, error) {
 	c, key := m.chain, summaryKey{f, context.Key()}
 	// Runs stand on one another's stacks, so a call from deep within an expression counts as several.
 	level := 0
@@ -120,7 +123,7 @@ func (m *run) summaryOf(f *sema.Instance, context *summary.Context) (*summary.Su
 	c.level = level
 	c.dependsOn(entry.low, entry.height)
 	m.usedSummary(entry.basis)
-	return entry.summary, nil
+	return entry, nil
 }
 
 // find returns a summary that the chain may use, or an entry that the chain is now to make. It returns
@@ -186,7 +189,8 @@ func (a *Analysis) make(key summaryKey, context *summary.Context, c *chain, clai
 	}()
 	m := a.newRun(interp.Mode{}, c)
 	defer m.Recycle()
-	made := &stored{summary: a.summarize(m, key.Instance, context), basis: m.basis()}
+	made := a.summarize(m, key.Instance, context)
+	made.basis = m.basis()
 	made.low, made.height = c.links[own].low, c.links[own].height
 	if made.low < own {
 		c.keepProvisionally(key, made, own)
@@ -226,15 +230,21 @@ func (c *chain) endCycle(head int) (members map[*sema.Instance]bool) {
 	return members
 }
 
-func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context) *summary.Summary {
+func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context) *stored {
 	m.maker = summary.NewMaker(m.Runtime, context)
 	finished := m.RunRoot(f)
-	if m.Root == nil {
-		return nil
+	if m.Root == nil || context == nil && m.Effort() <= a.inlines/trivialShare {
+		return &stored{cheap: true}
 	}
-	if finished && context == nil && m.Effort() <= a.inlines {
-		return nil
-	}
+	// A summary flattens the summaries within it, and that of a function which only computes is much smaller than its run.
+	computes := len(m.Ops) == 0 && len(m.Questions) < trivialShare
+	cheap := m.Effort() <= a.inlines && !m.applied && !computes
 	s := m.maker.Finish(finished)
-	return s
+	if a.dumped != "" && (a.dumped == f.Title() || a.dumped == f.Name.String()) {
+		fmt.Fprint(os.Stderr, s)
+	}
+	return &stored{summary: s, cheap: cheap}
 }
+
+// A function that costs no more than this share of what is inlined has no summary at all.
+const trivialShare = 4

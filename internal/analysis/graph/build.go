@@ -65,14 +65,15 @@ type Surroundings interface {
 
 // lane is the work of one stream: either what runs, or what one capture records.
 type lane struct {
-	index   int32
-	stream  *Stream
-	capture *Capture
-	thread  int
-	last    *Op
-	joined  *Op // the last member of a group that holds up this stream too
-	seen    map[*lane]sighting
-	covered []*Op // for each operation so far, the first host wait that covers it under any condition
+	index     int32
+	stream    *Stream
+	capture   *Capture
+	thread    int
+	last      *Op
+	joined    *Op // the last member of a group that holds up this stream too
+	seen      map[*lane]sighting
+	waitedFor sighting // by the latest wait of the host for every stream
+	covered   []*Op    // for each operation so far, the first host wait that covers it under any condition
 }
 
 // sighting is the latest implicit edge from one lane to another, and the condition under which it exists.
@@ -271,11 +272,23 @@ func (b *builder) eventEdges(op *Op, why Reason) []Edge {
 	return edges
 }
 
+// mostLanesRevisited bounds the streams of a graph in which a wait for all of them is linked even to those that were waited for before.
+const mostLanesRevisited = 64
+
 func (b *builder) everything(op *Op, device int, why Reason) []Edge {
 	var edges []Edge
 	for _, l := range b.lanes {
-		if l.capture == nil && l.thread == op.Thread && l.last != nil && SameDevice(l.stream.Device, device) {
-			edges = append(edges, Edge{l.last, why})
+		if l.capture != nil || l.thread != op.Thread || l.last == nil || !SameDevice(l.stream.Device, device) {
+			continue
+		}
+		if l.waitedFor.from == l.last && len(b.lanes) > mostLanesRevisited && b.Conds.Implies(op.When, l.waitedFor.when) {
+			continue
+		}
+		if edges = append(edges, Edge{l.last, why}); !op.Queued() && !op.Query {
+			l.waitedFor = sighting{l.last, op.When}
+			if why == Assumption {
+				l.waitedFor.when = cond.True
+			}
 		}
 	}
 	return edges

@@ -37,14 +37,20 @@ func joinClocks(op *Op) clock {
 }
 
 func (g *Graph) markCovered(wait *Op) {
-	for _, l := range g.lanes {
-		for _, e := range wait.Waits {
+	for _, e := range wait.Waits {
+		if g.isCovered(e.From) {
+			continue // and so is all that it comes after
+		}
+		for _, l := range g.lanes {
 			for int32(len(l.covered)) < e.From.reached(l.index) {
 				l.covered = append(l.covered, wait)
 			}
 		}
 	}
 }
+
+// isCovered reports whether some host wait so far covers queued work, under any condition.
+func (g *Graph) isCovered(work *Op) bool { return int(work.sequence) <= len(g.lanes[work.lane].covered) }
 
 // Ignore names the edges that a question about order leaves out. It is given the operation that owns the edge.
 type Ignore func(owner *Op, why Reason) bool

@@ -31,6 +31,9 @@ func (h *Heap) ClockIn(p Place) Value {
 // PairClocks notes that two readings of a clock are used together, and reports whether they are.
 func (h *Heap) PairClocks(a, b Value) bool {
 	start, stop := h.ClockOf(a), h.ClockOf(b)
+	if start != stop && (start == nil || stop == nil) {
+		h.PrefersInlining = true
+	}
 	if start == nil || stop == nil || start == stop {
 		return false
 	}

@@ -23,16 +23,19 @@ type Heap struct {
 	Guard cond.Cond // the condition under which the current code runs
 	Alive cond.Cond // the paths that have not ended in an exit or a throw
 
-	Device      *DeviceRun // set while device code or a callback runs
-	Learning    bool       // the run only learns what fields and globals are assigned
-	Summarizing bool       // the run's entry state stands for that of every caller
-	Questions   []Question
-	Blocks      int             // counts the blocks, streams and events that have been made
-	Steps       int             // counts the work done
-	Inherited   []*graph.Stream // those of a known kind that were made before the run
-	existence   map[Value]cond.Cond
-	observer    StoreObserver
-	blockOf     map[*graph.Buffer]*Block
+	Device          *DeviceRun // set while device code or a callback runs
+	Learning        bool       // the run only learns what fields and globals are assigned
+	Summarizing     bool       // the run's entry state stands for that of every caller
+	PrefersInlining bool       // the run used state that a summary cannot carry, such as an earlier reading of a clock
+	HasWaited       bool
+	HasWaitedForAll bool // code that was not followed may have, so nothing that a caller has queued can race any more
+	Questions       []Question
+	Blocks          int             // counts the blocks, streams and events that have been made
+	Steps           int             // counts the work done
+	Inherited       []*graph.Stream // those of a known kind that were made before the run
+	existence       map[Value]cond.Cond
+	observer        StoreObserver
+	blockOf         map[*graph.Buffer]*Block
 }
 
 // StoreObserver is what a heap needs from the code that runs on it.

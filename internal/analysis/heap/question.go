@@ -22,20 +22,21 @@ const (
 	AskMemory                     // of a region: its kind of memory
 	AskContents                   // of a region: the pointers that it holds
 	AskReach                      // of a region: whether it leads to memory that host and queued work share
-	AskHandles                    // of a region: whether it leads to a stream or event
+	AskHandles                    // of a region or symbol: whether it is, or leads to, a stream or event
 	AskClass                      // of a cell: the dynamic type of its object
 )
 
 // Question is about a symbol or a block.
 type Question struct {
-	Topic  Topic
-	Symbol linear.Symbol
-	Block  *Block
+	Topic     Topic
+	Symbol    linear.Symbol
+	Block     *Block
+	AfterWait bool // the host had waited for something by then
 }
 
 // AskAbout notes a question about a block of the entry state.
 func (h *Heap) AskAbout(b *Block, topic Topic) {
-	if !h.Summarizing {
+	if !h.Summarizing || h.HasWaitedForAll && topic&(AskExposed|AskReach|AskHandles) != 0 {
 		return
 	}
 	if topic&(AskExposed|AskMemory) != 0 {
@@ -43,13 +44,13 @@ func (h *Heap) AskAbout(b *Block, topic Topic) {
 	}
 	if b.Asked&topic == 0 && b.Origin == EntryState {
 		b.Asked |= topic
-		h.Questions = append(h.Questions, Question{Topic: topic, Block: b})
+		h.Questions = append(h.Questions, Question{Topic: topic, Block: b, AfterWait: h.HasWaited})
 	}
 }
 
 // AskValue notes a question about each symbol of the entry state that a value is made from.
 func (h *Heap) AskValue(v Value, topic Topic) {
-	if !h.Summarizing {
+	if !h.Summarizing || h.HasWaitedForAll && topic == AskHandles {
 		return
 	}
 	Alternatives(v, func(v Value) {

@@ -10,6 +10,8 @@ type Calls struct {
 	Visits  []Visit // without their operations, each function once
 	GivenUp map[source.Span]string
 	Skips   []finding.Skip
+
+	NeedsOwnRun bool // it is abridged, and what was left out may hold a finding
 }
 
 // Calls returns what the run has gone through so far, apart from its root.
@@ -41,3 +43,6 @@ func (c *Calls) Walk(seen map[*Calls]bool, wholeOnly bool, visit func(*Calls)) {
 		}
 	}
 }
+
+// Covers reports whether a visit leaves nothing for a run of the function by itself to find.
+func (v Visit) Covers() bool { return v.Followed && (!v.Abridged || !v.Inside.NeedsOwnRun) }

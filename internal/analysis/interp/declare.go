@@ -91,7 +91,7 @@ func (m *Machine) bindValue(id name.ID, t *sema.Type, v heap.Value, s Site, cons
 		}
 		return p
 	}
-	if t.Is(sema.Reference) && m.HoldsPlace(v) && (untyped || !isPlace || m.Resolver.Fits(m.TypeOf(p), wanted)) {
+	if t.Is(sema.Reference) && m.HoldsPlace(v) && (untyped || !isPlace || m.Resolver.Fits(m.TypeOf(p), wanted) || !wanted.Const && m.IsObject(p) && !m.Node(p).Temporary) {
 		if isPlace && !untyped && !p.Type.Is(sema.ClassKind) && !p.Type.Is(sema.Array) && !p.Type.Is(sema.ContainerKind) {
 			p.Type = wanted
 			return p

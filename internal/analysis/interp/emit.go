@@ -53,12 +53,14 @@ func (m *Machine) Emit(s Site, op *graph.Op) *graph.Op {
 	if !op.Assumed || op.Kind != graph.DeviceSync {
 		op.Device, op.Switches = m.CurrentDevice(), m.Thread.Switches
 	}
-	if op.Kind != graph.HostAccess && op.Kind != graph.Unknown && (op.Kind != graph.Free || op.Name != "") {
+	if op.Kind != graph.HostAccess && op.Kind != graph.Unknown && (op.Kind != graph.Free || op.Name != "") && !op.Assumed {
 		m.Effects++
 	}
 	if op.Choice != graph.Chosen && m.isGivenStreamNull() {
 		op.Choice = graph.Chosen
 	}
+	m.HasWaited = m.HasWaited || op.IsSync() || op.Blocking
+	m.HasWaitedForAll = m.HasWaitedForAll || op.Assumed && op.Kind == graph.DeviceSync && op.Device == graph.AnyDevice && op.Thread == 0
 	m.Ops = append(m.Ops, op)
 	return op
 }

@@ -244,6 +244,10 @@ func (m *Machine) binary(x *ir.Binary) heap.Value {
 	if unsigned && (x.Op == "<" || x.Op == ">=") && heap.IsZero(m.Load(right, Site{})) {
 		return heap.Int(int64(sema.Flag(x.Op == ">=")))
 	}
+	if unsigned && x.Op == "<" && m.Summarizing && m.Turn == nil && m.TypeOf(right).IsUnsigned() {
+		limit := m.Load(right, At(x.Y)) // a caller may show it to be zero
+		return m.Boolean(m.Conds.And(m.Compare("<", left, limit), m.Compare(">", limit, heap.Zero)))
+	}
 	if p, ok := right.(heap.Place); ok && p.Type.Is(sema.ClassKind) {
 		if result, ok := m.freeOperator(x.Op, []heap.Value{left, p}, 1, At(x)); ok && result != nil {
 			return result

@@ -36,7 +36,7 @@ func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
 		if m.Device == nil && m.calls.Substitute(target) {
 			return
 		}
-		defer m.charge(code, m.Effort())
+		defer m.charge(code, m.mark())
 		if target.Role == skeleton.Constructor && f.this != nil {
 			m.initializeMembers(*f.this, code.Initializers)
 		}
@@ -71,7 +71,7 @@ func (m *Machine) InvokeClosure(c *Closure, args []heap.Value, s Site) heap.Valu
 		return m.library.UnknownCall(0, args, s)
 	}
 	if m.Device == nil && m.IsSpent(c.Code) {
-		return m.GiveUp("a lambda", "it has been run too often", c.Waits || c.outer.At.Touches(), append(args, c.Held()...), s)
+		return m.Repeat("a lambda", c.Code, slices.Concat(args, c.Held()), s)
 	}
 	f := m.frameIn(c.outer.Scope)
 	f.outer, f.captures = c.outer, c.captured
@@ -82,7 +82,8 @@ func (m *Machine) InvokeClosure(c *Closure, args []heap.Value, s Site) heap.Valu
 	defer func() { c.active-- }()
 	return m.activate(f, c.outer.Graph.Function, c.Code, s, func() {
 		m.bindParameters(c.Code, nil, args, s)
-		defer m.charge(c.Code, m.Effort())
+		m.JoinDispatch()
+		defer m.charge(c.Code, m.mark())
 		m.execAll(c.Code.Body.Stmts)
 	})
 }

@@ -136,7 +136,7 @@ func (m *Machine) DeleteObject(v heap.Value, s Site) {
 	if !ok || p.Block.Released {
 		return
 	}
-	if dynamic := m.dynamicType(heap.Place(p), p.Type.Is(sema.ClassKind)); dynamic != nil {
+	if dynamic := m.dynamicType(heap.Place(p), p.Type.Is(sema.ClassKind) && len(p.Type.Class.Unit.Subclasses(p.Type.Class.Decl)) > 0); dynamic != nil {
 		p.Type = dynamic
 	}
 	m.Destroy(heap.Place(p), s)

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
@@ -18,7 +20,7 @@ const (
 	mostUnrolledOnHost   = 8 // for a loop that only computes
 	unknownTurns         = 4 // enough to meet the back edge, and each slot of a double buffer twice
 	MostSlots            = 8
-	mostLoopSteps        = 8000 // a loop whose turns would take more gets only the few that show its shape
+	mostLoopSteps        = 4000 // a loop whose turns would take more gets only the few that show its shape
 )
 
 type loops struct {
@@ -252,7 +254,7 @@ func (m *Machine) followTurns(run *LoopRun, weight int64) {
 			return
 		}
 		if followed == 1 && m.isOverwhelmed(run, weight) {
-			if m.Effects > effects {
+			if slices.ContainsFunc(m.Ops[run.Turns[0].First:], func(op *graph.Op) bool { return op.IsSync() && op.Stream != nil && !op.Assumed || op.Event != nil }) {
 				m.MayWaitForAll(At(run.Node), "the turns of a loop that are not followed")
 			}
 			m.leaveEarly(run)

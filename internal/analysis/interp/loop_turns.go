@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -23,9 +24,26 @@ func (run *LoopRun) stride(back int) (linear.Term, bool) {
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
 
-// isOverwhelmed reports whether a nested loop gets only one turn. Even two for each would double the work at every level.
+// isOverwhelmed reports whether a loop gets only one turn, since even two for each would double the work at every level.
+// That is so sooner for one whose turns have nothing to show to each other.
 func (m *Machine) isOverwhelmed(run *LoopRun, weight int64) bool {
-	return weight > MostSlots && run.turnCost*weight > 4*mostLoopSteps && m.Device == nil && !m.Mode.Timeline
+	cost := run.turnCost * weight
+	return m.Device == nil && !m.Mode.Timeline && (weight > MostSlots && cost > 4*mostLoopSteps || cost > mostLoopSteps/2 && isSerial(m.Ops[run.Turns[0].First:]))
+}
+
+// isSerial reports whether operations keep to one stream, with no event and no bulk transfer.
+func isSerial(ops []*graph.Op) bool {
+	var only *graph.Stream
+	for _, op := range ops {
+		if op.Assumed || op.Kind == graph.Free || op.Kind == graph.Alloc {
+			continue
+		}
+		if op.Kind == graph.HostAccess || op.Event != nil || op.HostSide() != nil && !op.Single || op.Stream != nil && only != nil && op.Stream != only {
+			return false
+		}
+		only = cmp.Or(op.Stream, only)
+	}
+	return true
 }
 
 // affords reports whether so many turns cost little enough, within the loops around them.

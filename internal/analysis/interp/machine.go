@@ -65,7 +65,7 @@ type Machine struct {
 	probed       map[ir.Tree]bool
 	turnsByShape map[[2]linear.Key]int64
 	outside      map[*heap.Block]*Outside
-	spent        map[*ir.Function]expense
+	costly       expenses
 
 	outcome     Outcome
 	spareFrames []*Frame
@@ -130,7 +130,7 @@ func New(resolver *sema.Resolver, mode Mode, calls CallHandler, lib Library) *Ma
 		Globals: map[index.Place]heap.Value{}, Unnamed: map[name.ID]*heap.Block{}, statics: map[staticLocal]heap.Value{}, constants: map[ownedDecl]heap.Value{}, Tracked: name.Set{},
 		literals: map[*ir.Opaque]heap.Value{}, guesses: map[classGuess]cond.Cond{}, numbered: map[*heap.Choice]heap.Value{},
 		changes: map[ir.Tree][]*ir.Name{}, probed: map[ir.Tree]bool{}, turnsByShape: map[[2]linear.Key]int64{},
-		outside: map[*heap.Block]*Outside{}, spent: map[*ir.Function]expense{},
+		outside: map[*heap.Block]*Outside{}, costly: expenses{},
 	}
 	m.Heap = heap.New(m)
 	return m
@@ -195,7 +195,7 @@ func (m *Machine) RunApart(k *heap.DeviceRun, run func()) {
 }
 
 // learningSteps bounds the run of a function that may assign a field. Past it, the field may hold anything.
-const learningSteps = 10_000
+const learningSteps = 4000
 
 // overLimit ends a run that has taken too many steps.
 type overLimit struct{}

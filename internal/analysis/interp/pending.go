@@ -12,7 +12,7 @@ import (
 func (m *Machine) IsInUse(b *heap.Block) bool {
 	root := b.Root()
 	if !b.CanRace() || root.InUseAtEntry {
-		return root.InUseAtEntry
+		return root.InUseAtEntry && !m.HasWaitedForAll
 	}
 	var waited []*graph.Stream
 	for _, op := range slices.Backward(m.Ops) {

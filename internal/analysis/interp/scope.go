@@ -21,9 +21,10 @@ type Frame struct {
 	place    ir.Node
 	Given    heap.Value // its stream parameter
 	this     *heap.Place
-	outer    *Frame // of a lambda: where it was written
-	captured bool   // a lambda was written in it, so it may outlive its activation
-	Inside   *Calls // what it went through, if a summary stood for its body
+	outer    *Frame   // of a lambda: where it was written
+	captured bool     // a lambda was written in it, so it may outlive its activation
+	dispatch expenses // if it is a lambda or was handed one: what the call that led here has spent
+	Inside   *Calls   // what it went through, if a summary stood for its body
 	caller   *Frame
 	model    *modelCall // set while a model's function runs
 
@@ -88,6 +89,7 @@ func (m *Machine) within(in sema.Scope, evaluate func()) {
 	m.NoteRead(in.At.Decl)
 	caller, f := m.Frame, m.frameIn(in)
 	f.borrowed, f.caller, f.Graph, f.place = true, caller, caller.Graph, caller.place
+	f.dispatch = caller.dispatch
 	m.Frame = f
 	evaluate()
 	m.Frame, caller.temps = caller, append(caller.temps, f.temps...)

@@ -282,7 +282,7 @@ func (m *Runtime) perform(c *apiCall) heap.Value {
 		m.completeRequest(c)
 	case cudaapi.CaptureStatus:
 		m.forgetOuts(c, 0)
-		m.AskValue(c.arg(cudaapi.Stream), heap.AskIdentity)
+		m.PrefersInlining = true
 		return m.made(c, m.Choose(m.anyCapture, heap.Int(activeCapture), m.Unknown()))
 	case cudaapi.None:
 		if m.forgetOuts(c, 0); c.Has(cudaapi.Rank) {

@@ -43,6 +43,7 @@ func (m *Runtime) startRequest(c *apiCall) {
 		}
 	}
 	handle := m.Unknown()
+	m.PrefersInlining = true
 	if out, ok := c.args[len(c.args)-1].(heap.Pointer); ok {
 		m.Poke(heap.Place(out), handle)
 	}
@@ -80,7 +81,9 @@ func namedAfter(code *ir.Function, id name.ID, offset int32) (named bool) {
 	return named
 }
 
+// CompleteRequests ends every non-blocking transfer, as code that is not followed may.
 func (m *Runtime) CompleteRequests() {
+	m.MayComplete = true
 	m.requests = slices.DeleteFunc(m.requests, func(r request) bool {
 		reached := m.Conds.Compatible(r.op.When, m.Guard)
 		if reached {
@@ -97,7 +100,7 @@ func (m *Runtime) rankIn(communicator heap.Value) heap.Value {
 
 func (m *Runtime) noteRank(c *apiCall) {
 	if out, ok := c.arg(cudaapi.Out).(heap.Pointer); ok {
-		m.knowsRank = true
+		m.knowsRank, m.PrefersInlining = true, true
 		m.Poke(heap.Place(out), m.rankIn(c.args[0]))
 	}
 }

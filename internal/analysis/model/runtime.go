@@ -22,6 +22,7 @@ type Runtime struct {
 	stopwatch    map[*heap.Block]*graph.Op
 	anyCapture   cond.Cond // the condition under which a capture is open
 	requests     []request
+	MayComplete  bool // it has done something that ends the transfers that were under way
 	knowsRank    bool // the process has asked for its number in a communicator
 	groups       int  // those that are open
 	groupStarted bool // the open group has a member

@@ -213,7 +213,7 @@ func (m *Runtime) askAboutEscape(written, loaded heap.Value) {
 	switch v := loaded.(type) {
 	case heap.Integer:
 		if p, named := written.(heap.Place); named && p.Type.KindOrUnknown() == sema.Unknown {
-			m.AskValue(v, heap.AskHandle)
+			m.AskValue(v, heap.AskHandles)
 		}
 	case heap.Pointer:
 		if m.AskAbout(v.Block, heap.AskExposed); !v.Type.IsNumber() {

@@ -15,9 +15,9 @@ import (
 // That may order more than the function does, never less, so it raises no finding that the whole would not.
 
 const (
-	mostEffects   = 128 // a trace up to this length is kept whole
-	mostUses      = 24  // of the uses that are kept, half come from each end
-	mostOrderings = 8   // between two uses; past it, one wait for everything stands for them
+	mostEffects   = 64 // a trace up to this length is kept whole
+	mostUses      = 16 // of the uses that are kept, half come from each end
+	mostOrderings = 8  // between two uses; past it, one wait for everything stands for them
 )
 
 type use struct {
@@ -190,4 +190,34 @@ func waitForStretch(stretch []*graph.Op) []*graph.Op {
 		}
 	}
 	return append(kept, waitForAll(stretch[len(stretch)-1], cond.True))
+}
+
+// isReal reports whether an operation is shown to queue work or to wait.
+func isReal(op *graph.Op) bool {
+	return !op.Assumed && op.Kind != graph.Unknown && op.Kind != graph.HostAccess
+}
+
+// isWorthJudging reports whether the run of an abridged function by itself could show anything that its callees' runs do not:
+// it has calls of CUDA of its own, repeats a transfer, or uses one buffer from two sides.
+func isWorthJudging(ops []*graph.Op, root *graph.Frame) bool {
+	users := map[*graph.Buffer]*graph.Op{}
+	for _, op := range ops {
+		if op.Assumed || op.Kind == graph.Unknown {
+			continue
+		}
+		if _, frame := op.UserSite(); frame == root && op.Kind != graph.HostAccess || op.Event != nil || op.Capture != nil || op.Kind == graph.Clock ||
+			op.HostSide() != nil && !op.Single && op.Turn != nil && op.Turn.Loop.Frame == root {
+			return true
+		}
+		for _, access := range op.Accesses {
+			earlier := users[access.Buffer.Root()]
+			if earlier != nil && earlier.Stream != op.Stream && !op.Blocking && graph.CommonFrame(earlier.Frame, op.Frame) == root {
+				return true
+			}
+			if op.Queued() && !op.Blocking {
+				users[access.Buffer.Root()] = op
+			}
+		}
+	}
+	return false
 }

@@ -47,7 +47,9 @@ func (s *Summary) At(m *model.Runtime) *Application {
 // Apply does what the function's body would.
 func (a *Application) Apply() {
 	m, s := a.m, a.s
-	m.CompleteRequests()
+	if s.completes {
+		m.CompleteRequests()
+	}
 	a.firstThread = m.ReserveThreads(s.outcome.Threads)
 	outcome, stores := s.outcome, a.prepareStores()
 	outcome.Result, outcome.Reached = a.value(outcome.Result), a.condition(outcome.Reached)
@@ -117,7 +119,7 @@ func (a *Application) address(c *cell) heap.Value {
 	case made:
 		found = heap.Pointer{Block: m.NewRegion(c.label, heap.FreshState)}
 	case input:
-		found = a.each(m.Input(c.position), m.AddressValue)
+		found = a.each(m.Input(int(c.position)), m.AddressValue)
 	case outside:
 		found = a.each(m.Open(c.variable), m.AddressValue)
 	case pointee:
@@ -147,6 +149,9 @@ func (a *Application) child(c *cell, parent heap.Place) heap.Value {
 		return heap.Pointer{Block: m.Node(heap.Place{Block: parent.Block, Offset: parent.Offset.Add(a.term(c.offset)), Type: c.typ}), Type: c.typ}
 	}
 	b := m.FieldOf(m.Node(parent), c.label)
+	if whole, ok := b.Holder.Val.(heap.Integer); ok && b.Val == nil && b.Clock == nil {
+		b.Clock = m.ClockOf(whole) // a structure from a missing header is copied as one value
+	}
 	if b.DeclaredType == nil && c.decl != nil {
 		m.Describe(b, c.decl, c.typ)
 		b.DeclaredType = c.typ
@@ -200,14 +205,17 @@ func (a *Application) furnish(b *heap.Block, own *ownBlock) {
 		buffer.Variable, buffer.Size = a.variable(buffer.Variable), carrySize(a, buffer.Size)
 		b.Buffer = &buffer
 	}
+	if from := a.only(own.copyOf); from != nil && !from.IsCopyOf(b) {
+		m.CopyCells(b, from, 0) // now, before the call's stores change the original
+	}
 	for _, child := range own.children {
 		a.address(child)
 	}
-	if b.Val = a.value(own.value); b.Val != nil && !m.IsNumeric(b.Val) {
-		m.NoteStored(b, b.Val)
+	if own.value == nil {
+		return
 	}
-	if from := a.only(own.copyOf); from != nil && !from.IsCopyOf(b) {
-		b.CopyOf, from.Copied = from, true
+	if b.Val = a.value(own.value); !m.IsNumeric(b.Val) {
+		m.NoteStored(b, b.Val)
 	}
 }
 
@@ -224,35 +232,37 @@ func (a *Application) symbol(number linear.Symbol) heap.Value {
 		s := &a.s.symbols[number]
 		a.symbols[number] = a.find(s)
 		if info := a.m.InfoOf(a.symbols[number]); s.sampled && info != nil && !info.Sampled && info.Variation == heap.Uniform {
-			info.Sample, info.Sampled = s.sample, true // so that the caller's loops agree with the callee's
+			info.Sample, info.Sampled = int64(s.sample), true // so that the caller's loops agree with the callee's
 		}
 	}
 	return a.symbols[number]
 }
 
 func (a *Application) find(s *symbol) heap.Value {
-	m := a.m
+	m, from := a.m, s.made
 	switch {
 	case s.heldBy != nil:
 		return a.held(s)
-	case s.address != nil:
-		return a.address(s.address)
-	case s.handle != nil:
-		return a.value(s.handle)
-	case s.factors != nil:
+	case from == nil:
+		return m.NewSymbolLike(s.variation, graph.Size{}, s.opaque, s.sliced, nil)
+	case from.address != nil:
+		return a.address(from.address)
+	case from.handle != nil:
+		return a.value(from.handle)
+	case from.factors != nil:
 		product := heap.One
-		for _, factor := range s.factors {
+		for _, factor := range from.factors {
 			product = m.Arithmetic("*", product, a.numeric(a.symbol(factor)))
 		}
 		return product
-	case s.name != 0:
-		named := heap.Integer{Term: m.Named(s.operator, s.name)}
-		m.InfoOf(named).Literal = s.literal
+	case from.name != 0:
+		named := heap.Integer{Term: m.Named(from.operator, from.name)}
+		m.InfoOf(named).Literal = from.literal
 		return named
-	case s.operator != "":
-		return m.Derived(s.operator, a.number(heap.Integer{Term: s.left}), a.number(heap.Integer{Term: s.right}), a.thread)
+	case from.operator != "":
+		return m.Derived(from.operator, a.number(heap.Integer{Term: from.left}), a.number(heap.Integer{Term: from.right}), a.thread)
 	}
-	return m.NewSymbolLike(s.variation, carrySize(a, s.limit), s.opaque, s.sliced, a.clock(s.clock))
+	return m.NewSymbolLike(s.variation, carrySize(a, from.limit), s.opaque, s.sliced, a.clock(from.clock))
 }
 
 func (a *Application) held(s *symbol) heap.Value {
@@ -435,6 +445,7 @@ func (a *Application) copyOf(v heap.Value) heap.Value {
 		return heap.Capture{Capture: &capture}
 	case *ownHandle:
 		handle := v.traits
+		handle.Described = handle.Described && (a.m.Program || a.m.Persistent == 0)
 		a.values[v], handle.Stream = &handle, a.m.NewRegion(0, heap.OpaqueState)
 		if stream := a.only(v.stream); stream != nil {
 			handle.Stream = stream

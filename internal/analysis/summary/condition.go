@@ -12,8 +12,8 @@ import (
 // other is left out, and a wait under one is taken to happen. Neither can raise a finding in a caller.
 
 const (
-	mostOpTests    = 64 // nodes, for the conditions of operations
-	mostValueTests = 32 // and for those of values
+	mostOpTests    = 32 // nodes, for the conditions of operations
+	mostValueTests = 10 // and for those of values
 )
 
 func affordableConditions(ops []*graph.Op, conds *cond.Space) map[cond.Cond]bool {
@@ -62,7 +62,7 @@ func (x *Maker) isTooIntricate(op *graph.Op) bool {
 
 // affords reports whether the condition of a value can be kept.
 func (x *Maker) affords(c cond.Cond) bool {
-	return admit(x.affordable, x.m.Conds, c, mostOpTests+mostValueTests)
+	return admit(x.affordable, x.m.Conds, c, x.mostTests)
 }
 
 // weakened returns a condition that can be kept, and that holds wherever c does.

@@ -91,10 +91,10 @@ func (c *Context) Key() Key {
 }
 
 // mostQuestions bounds what a summary asks. Those about what lies nearest to the parameters come first.
-const mostQuestions = 24
+const mostQuestions = 12
 
 // A summary that costs more than this is made again only for answers that a race may depend on.
-const mostCostRepeated = 4000
+const mostCostRepeated = 1500
 
 // decisive is the topics on which a race may depend, however little else the function does.
 const decisive = heap.AskExposed | heap.AskReach | heap.AskCallee
@@ -107,6 +107,9 @@ func (x *Maker) keepQuestions() {
 	if len(x.s.effects) == 0 {
 		wanted &= decisive | heap.AskClass | heap.AskHandle | heap.AskHandles
 	}
+	if x.makesShared || x.s.thread.Switches > 0 && x.s.Cost <= mostCostRepeated || x.ownCells > 0 && x.s.Cost <= mostCostRepeated {
+		wanted |= heap.AskNumber // how many it makes, and of which kind
+	}
 	pathOf := func(q heap.Question) path {
 		if q.Block == nil {
 			return x.pathTo(x.m.Symbols[q.Symbol].Origin)
@@ -114,14 +117,20 @@ func (x *Maker) keepQuestions() {
 		return x.pathTo(q.Block)
 	}
 	asked := slices.DeleteFunc(x.m.Questions, func(q heap.Question) bool {
-		if q.Topic&wanted == 0 {
+		if q.Topic&wanted == 0 || q.AfterWait && x.s.Cost > mostCostRepeated && q.Topic&(heap.AskExposed|heap.AskReach) != 0 {
 			return true
 		}
 		p := pathOf(q)
+		if q.Topic&(heap.AskExposed|heap.AskReach) != 0 && (len(q.Block.Fields) > 0 || q.Block.Variable) && (x.s.Cost > mostCostRepeated || p.depth > 1 || x.destroys) {
+			return true // an object, not a buffer
+		}
 		return !p.exists || p.vague || p.depth > deepestStore || q.Block != nil && (x.isPrivate(q.Block) || x.m.Unnamed[q.Block.Label] == q.Block)
 	})
 	if len(asked) > mostQuestions {
-		slices.SortStableFunc(asked, func(a, b heap.Question) int { return pathOf(a).depth - pathOf(b).depth })
+		urgency := func(q heap.Question) int {
+			return pathOf(q).depth + deepestStore*sema.Flag(q.Block != nil && (q.Block.Variable || len(q.Block.Fields) > 0) && q.Topic != heap.AskClass)
+		}
+		slices.SortStableFunc(asked, func(a, b heap.Question) int { return urgency(a) - urgency(b) })
 		asked = asked[:mostQuestions]
 	}
 	for _, q := range asked {
@@ -148,8 +157,9 @@ func (a *Application) Context() (context *Context, onlyInlining bool) {
 		} else {
 			given, known, private = a.aboutSymbol(q)
 		}
-		if onlyInlining = onlyInlining || private; known {
-			given.question, answers = i, append(answers, given)
+		given.question, onlyInlining = i, onlyInlining || private
+		if known {
+			answers = append(answers, given)
 		}
 	}
 	for _, id := range s.globals {
@@ -160,7 +170,7 @@ func (a *Application) Context() (context *Context, onlyInlining bool) {
 	if len(answers) > 0 && !slices.Equal(answers, s.answers) {
 		context = &Context{s, answers}
 	}
-	return context, onlyInlining || len(s.stores) > 0 && a.hasAliases()
+	return context, onlyInlining || s.prefersInlining || len(s.stores) > 0 && a.hasAliases()
 }
 
 // hasAliases reports whether two of the call's inputs are one object, so that a store through one changes the other.
@@ -192,7 +202,7 @@ func (a *Application) aboutSymbol(q question) (given answer, known, private bool
 		given.number, known = m.SampleOf(n.Term)
 		own := &a.s.symbols[q.symbol]
 		given.sampled = !fixed
-		return given, known && (fixed || own.sampled && own.sample != given.number), false
+		return given, known && (fixed || own.sampled && int64(own.sample) != given.number), false
 	}
 	heap.Alternatives(v, func(alternative heap.Value) {
 		switch alternative := m.AsHandle(alternative).(type) {
@@ -241,7 +251,7 @@ func (a *Application) aboutCell(q question) (given answer, known, private bool) 
 		case heap.AskHandles:
 			known = known || m.ReachesHandles(heap.Place(p))
 		case heap.AskClass:
-			if p.Block = m.Node(heap.Place(p)); p.Block.Class != nil {
+			if p.Block = m.Node(heap.Place(p)); p.Block.Class != nil && (len(p.Block.Class.Class.Bases) > 0 || q.cell.typ == nil && q.cell.kind != input) {
 				given.class, known, private = p.Block.Class, true, heap.Leaves(target) > 1
 			}
 		}

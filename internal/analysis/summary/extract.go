@@ -10,6 +10,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/analysis/model"
 	"github.com/cudalint/cudalint/internal/cxx/index"
+	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 )
 
 // Maker makes a summary from one run.
@@ -22,6 +23,9 @@ type Maker struct {
 	cells   map[*heap.Block]*cell
 	values  map[heap.Value]heap.Value // the closures and handles, which may hold themselves
 
+	destroys             bool // the function is a destructor, so what it stores in its object no longer matters
+	makesShared          bool // it leaves its caller a new stream or event, or memory that host and device share
+	mostTests            int
 	affordable           map[cond.Cond]bool
 	worth                map[*heap.Block]bool
 	paths                map[*heap.Block]path
@@ -29,6 +33,7 @@ type Maker struct {
 	handleOf             map[*heap.Block]linear.Symbol
 	outliving            bool // what is being kept outlives the call, so that what it holds matters too
 	ownCells, ownNumbers int
+	handsOver            bool // it stores something other than a number
 }
 
 // NewMaker prepares a machine that has run nothing for a summary in a context, which may be nil.
@@ -47,6 +52,7 @@ func (x *Maker) Begin() {
 			x.inputs[p.Block] = i
 		}
 	}
+	x.destroys = x.m.Frame.At.Role == skeleton.Destructor
 	assume(x.m, x.s)
 }
 
@@ -54,27 +60,36 @@ func (x *Maker) Begin() {
 func (x *Maker) Finish(finished bool) *Summary {
 	m, s := x.m, x.s
 	s.Cost, s.Calls, s.root, s.title = m.Effort(), m.Calls(), m.Root, m.Root.Function
+	s.prefersInlining, s.completes = m.PrefersInlining && s.Cost <= mostCostRepeated, m.MayComplete
 	x.symbols, x.tests, x.cells = map[linear.Symbol]linear.Symbol{}, map[cond.Cond]cond.Cond{}, map[*heap.Block]*cell{}
 	x.paths, x.worth = map[*heap.Block]path{}, map[*heap.Block]bool{}
 	x.findHandles()
 	ops := mergeAssumedWaits(m.Ops, m.Conds)
 	x.affordable = affordableConditions(ops, m.Conds)
 	if s.Abridged = len(ops) > mostEffects || !finished || slices.ContainsFunc(ops, x.isTooIntricate); s.Abridged {
+		s.Calls.NeedsOwnRun = !finished || isWorthJudging(ops, m.Root)
 		ops = x.abridge(ops, finished)
 	}
-	x.outliving = true
+	x.affordable = affordableConditions(ops, m.Conds)
+	x.outliving, x.mostTests = true, len(x.affordable)+mostValueTests
+	if slices.ContainsFunc(ops, func(op *graph.Op) bool { return op.Query }) {
+		x.mostTests += mostOpTests // which query succeeded must not be forgotten lightly
+	}
 	s.outcome, s.thread, s.signalling = m.Outcome(), m.Thread, m.Signalling
 	s.outcome.Result, s.outcome.Reached = x.value(s.outcome.Result), x.condition(x.weakened(s.outcome.Reached))
 	s.thread.Selected = x.value(m.Thread.Selected)
 	s.thread.Device, s.thread.Current = x.value(m.Thread.Device), x.value(m.Thread.Current)
 	s.signalling.Signals, s.signalling.Unsettled = nil, nil
-	x.keepStores(finished)
+	if s.outcome.Reached != cond.False {
+		x.keepStores(finished)
+	}
 	x.outliving = false
 	for _, op := range ops {
 		x.keepEffect(op)
 	}
 	x.keepQuestions()
-	s.symbols, s.tests, s.effects = slices.Clip(s.symbols), slices.Clip(s.tests), slices.Clip(s.effects)
+	s.outcome.Effects = x.ownCells > 0 || x.handsOver || slices.ContainsFunc(ops, isReal)
+	s.symbols, s.tests, s.effects, s.stores = slices.Clone(s.symbols), slices.Clone(s.tests), slices.Clone(s.effects), slices.Clone(s.stores) // without spare room
 	return s
 }
 
@@ -123,7 +138,7 @@ func (x *Maker) cell(b *heap.Block) *cell {
 	if c := x.cells[b]; c != nil {
 		return c
 	}
-	c := &cell{number: x.s.cells, label: b.Label}
+	c := &cell{number: int32(x.s.cells), label: b.Label}
 	x.cells[b], x.s.cells = c, x.s.cells+1
 	position, isInput := x.inputs[b]
 	callers := x.isCallers(b)
@@ -137,7 +152,7 @@ func (x *Maker) cell(b *heap.Block) *cell {
 	case !callers:
 		c.kind = made
 	case isInput:
-		c.kind, c.position = input, position
+		c.kind, c.position = input, int32(position)
 	case b.Pointee() != 0:
 		c.kind, c.symbol = pointee, x.symbol(b.Pointee())
 	case x.handleOf[b] != 0:
@@ -160,23 +175,25 @@ func (x *Maker) symbol(s linear.Symbol) linear.Symbol {
 	number := linear.Symbol(len(x.s.symbols))
 	x.symbols[s], x.s.symbols = number, append(x.s.symbols, symbol{})
 	info, from := x.m.Symbols[s], x.m.DerivationOf(s)
-	kept := symbol{variation: info.Variation, sample: info.Sample, sampled: info.Sampled, opaque: info.Opaque, sliced: info.Sliced, literal: info.Literal}
+	kept := symbol{variation: info.Variation, sample: int32(info.Sample), sampled: info.Sampled, opaque: info.Opaque, sliced: info.Sliced}
 	switch {
 	case info.AtEntry && x.isCallers(info.Origin):
 		kept.heldBy, kept.stale, kept.usedAsHandle = x.cell(info.Origin), info.Stale, info.Stream != nil || info.Event != nil
 	case from.Factors != nil:
+		kept.made = &derivation{}
 		for _, factor := range from.Factors {
-			kept.factors = append(kept.factors, x.symbol(factor))
+			kept.made.factors = append(kept.made.factors, x.symbol(factor))
 		}
 	case from.Operator != "":
-		kept.operator, kept.name, kept.left, kept.right = from.Operator, from.Name, x.term(from.Left), x.term(from.Right)
+		kept.made = &derivation{operator: from.Operator, name: from.Name, literal: info.Literal, left: x.term(from.Left), right: x.term(from.Right)}
 	case info.Object != nil:
-		kept.address = x.cell(info.Object)
+		kept.made = &derivation{address: x.cell(info.Object)}
 	case info.Stream != nil || info.Event != nil || info.Handle != nil:
-		delete(x.symbolOf, x.m.AsHandle(heap.Integer{Term: s.Term()}))
-		kept.handle = x.value(x.m.AsHandle(heap.Integer{Term: s.Term()}))
-	default:
-		kept.limit, kept.clock = carrySize(x, info.Limit), from.Clock
+		handle := x.m.AsHandle(heap.Integer{Term: s.Term()})
+		delete(x.symbolOf, handle)
+		kept.made = &derivation{handle: x.value(handle)}
+	case info.Limit.Known || from.Clock != nil:
+		kept.made = &derivation{limit: carrySize(x, info.Limit), clock: from.Clock}
 	}
 	x.s.symbols[number] = kept
 	return number
@@ -245,6 +262,10 @@ func (x *Maker) value(v heap.Value) heap.Value {
 		x.values[v], own.traits.Stream = own, nil
 		own.stream = x.cell(h.Stream)
 		return own
+	}
+	switch v.(type) {
+	case heap.Stream, heap.Event:
+		x.makesShared = x.makesShared || x.outliving
 	}
 	x.values[v] = nil
 	x.values[v] = carryComposite(x, v, nil)

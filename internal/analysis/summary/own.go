@@ -11,8 +11,8 @@ import (
 // What a call makes and leaves to its caller. Streams, events and memory of a known kind come first.
 
 const (
-	mostOwnCells   = 64 // that lead to such things
-	mostOwnNumbers = 12 // and that do not
+	mostOwnCells   = 48 // that lead to such things
+	mostOwnNumbers = 6  // and that do not
 )
 
 func (x *Maker) keepOwn(c *cell, b *heap.Block) {
@@ -25,6 +25,7 @@ func (x *Maker) keepOwn(c *cell, b *heap.Block) {
 	if !x.outliving {
 		return
 	}
+	x.makesShared = x.makesShared || b.Memory == graph.Pinned || b.Memory == graph.Managed
 	whole := x.takes(b)
 	if whole {
 		own.value, own.clock, own.registered = x.value(b.Val), b.Clock, carryRegistrations(x, b.Registered)
@@ -70,7 +71,7 @@ func (x *Maker) isWorthKeeping(b *heap.Block) bool {
 	worth, known := x.worth[b]
 	if !known {
 		x.worth[b] = false // objects can refer to each other
-		worth = b.Exposed || b.Memory > graph.Pageable || len(b.Registered) > 0 || x.isWorthHolding(b.Val) || slices.ContainsFunc(b.Children, x.isWorthKeeping)
+		worth = b.Exposed && b.CanRace() || b.Memory > graph.Pageable || len(b.Registered) > 0 || x.isWorthHolding(b.Val) || slices.ContainsFunc(b.Children, x.isWorthKeeping)
 		x.worth[b] = worth
 	}
 	return worth

@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
@@ -9,16 +11,29 @@ import (
 
 // What a call changes in its caller's memory.
 
-// The bounds on what a summary stores. Past them a number is forgotten with the rest of its object, and a pointer or handle is left as it was.
+// The bounds on what a summary stores. Past them a number is forgotten with the rest of its object, and anything else is left as it was.
 const (
-	mostStores       = 64
-	mostNumberStores = 12
+	mostStores       = 24
+	mostNumberStores = 6
+	mostForgotten    = 4 // objects
 	deepestNumber    = 2 // pointers from a parameter or global
 	deepestStore     = 4
 )
 
+// change is a store in the terms of the run that made it.
+type change struct {
+	store
+	contents
+}
+
+type candidate struct {
+	change
+	block *heap.Block
+	depth int
+}
+
 func (x *Maker) keepStores(finished bool) {
-	numbers, forgotten := 0, map[*heap.Block]bool{}
+	var handles, numbers []candidate
 	for b := range x.m.AllBlocks() {
 		if b.Origin != heap.EntryState {
 			continue
@@ -28,24 +43,48 @@ func (x *Maker) keepStores(finished bool) {
 			continue
 		}
 		p := x.pathTo(b)
-		if !p.exists || p.depth > deepestStore || x.isPrivate(b) || len(x.s.stores) >= mostStores {
-			continue
+		switch {
+		case !p.exists || p.depth > deepestStore || x.isPrivate(b), x.destroys && x.isPartOfThis(b):
+		case len(b.Registered) > 0 || change.released || x.isWorthHolding(change.value) || change.class != nil && x.isWorthKeeping(b) ||
+			b.CopyOf != nil && x.isWorthKeeping(b):
+			handles = append(handles, candidate{change, b, p.depth})
+		case p.vague:
+			numbers = append(numbers, candidate{change, b, deepestStore})
+		default:
+			numbers = append(numbers, candidate{change, b, p.depth})
 		}
-		plain := !change.escapes && len(b.Registered) == 0 && !change.released && !x.isWorthKeeping(b)
-		if plain && (p.vague || p.depth > deepestNumber || numbers >= mostNumberStores) {
-			if root := b.Root(); !forgotten[root] && !x.pathTo(root).vague && (change.value != nil || change.forgets) {
-				forgotten[root], x.s.stores = true, append(x.s.stores, store{cell: x.cell(root), forgets: true})
-			}
-			continue
-		}
-		numbers += sema.Flag(plain)
-		change.cell, change.value = x.cell(b), x.value(change.value)
-		change.size, change.registered = carrySize(x, change.size), carryRegistrations(x, b.Registered)
-		if b.CopyOf != nil && (b.HolderOrOwner() == nil || b.HolderOrOwner().CopyOf == nil) {
-			change.copyOf = x.cell(b.CopyOf)
-		}
-		x.s.stores = append(x.s.stores, change)
 	}
+	nearest := func(a, b candidate) int { return a.depth - b.depth }
+	slices.SortStableFunc(handles, nearest)
+	slices.SortStableFunc(numbers, nearest)
+	x.handsOver = len(handles) > 0
+	for _, c := range handles[:min(len(handles), mostStores)] {
+		x.keepStore(c)
+	}
+	var forgotten []*heap.Block
+	for i, c := range numbers {
+		root := c.block.Root()
+		switch {
+		case i < mostNumberStores && c.depth <= deepestNumber:
+			x.keepStore(c)
+		case c.value == nil && !c.forgets && !c.escapes && c.block.CopyOf == nil, slices.Contains(forgotten, root), len(forgotten) == mostForgotten, x.pathTo(root).vague:
+		default:
+			forgotten, x.s.stores = append(forgotten, root), append(x.s.stores, store{cell: x.cell(root), forgets: true})
+		}
+	}
+}
+
+func (x *Maker) keepStore(c candidate) {
+	kept, b := c.store, c.block
+	kept.cell, kept.value = x.cell(b), x.value(kept.value)
+	more := contents{clock: c.clock, size: carrySize(x, c.size), registered: carryRegistrations(x, b.Registered)}
+	if b.CopyOf != nil && (b.HolderOrOwner() == nil || b.HolderOrOwner().CopyOf == nil) {
+		more.copyOf = x.cell(b.CopyOf)
+	}
+	if more.clock != nil || more.size.Known || more.registered != nil || more.copyOf != nil {
+		kept.more = &more
+	}
+	x.s.stores = append(x.s.stores, kept)
 }
 
 // isPrivate reports whether no caller can see a change to a block: it is a scalar parameter, or a constant.
@@ -58,13 +97,13 @@ func (x *Maker) isPrivate(b *heap.Block) bool {
 }
 
 // changeOf compares a block of the entry state with one that nothing has touched. The result is in the run's own terms.
-func (x *Maker) changeOf(b *heap.Block, finished bool) (change store, changes bool) {
+func (x *Maker) changeOf(b *heap.Block, finished bool) (change change, changes bool) {
 	var outer heap.Block
 	if holder := b.HolderOrOwner(); holder != nil {
 		outer = heap.Block{Escaped: holder.Escaped, Forgotten: holder.Forgotten, Contents: holder.Contents, Zeroed: holder.Zeroed, Clock: holder.Clock}
 	}
 	change.escapes = b.Escaped && !outer.Escaped || !finished && b.Owner == nil
-	change.forgets = b.Forgotten && !outer.Forgotten || b.Contents == heap.OpaqueState && outer.Contents != heap.OpaqueState && b.Written
+	change.forgets = b.Forgotten && !outer.Forgotten && (!b.Exposed || b.IsField || b.Variable) || b.Contents == heap.OpaqueState && outer.Contents != heap.OpaqueState && b.Written
 	change.zeroes, change.copied, change.released = b.Zeroed && !outer.Zeroed, b.Copied && b.Fields[heap.DataName] != nil, b.Released
 	if info := x.m.InfoOf(b.Val); b.Written && finished && (info == nil || info.Origin != b) {
 		change.value = b.Val
@@ -90,8 +129,6 @@ type pendingStore struct {
 	*store
 	target, value heap.Value
 	snapshot      *heap.Block
-	size          graph.Size
-	registered    []heap.Registration
 }
 
 func (a *Application) prepareStores() []pendingStore {
@@ -99,8 +136,12 @@ func (a *Application) prepareStores() []pendingStore {
 	pending := make([]pendingStore, len(a.s.stores))
 	for i := range pending {
 		s := &a.s.stores[i]
-		pending[i] = pendingStore{store: s, target: a.address(s.cell), value: a.value(s.value), size: carrySize(a, s.size), registered: carryRegistrations(a, s.registered)}
-		if from := a.only(s.copyOf); from != nil {
+		pending[i] = pendingStore{store: s, target: a.address(s.cell), value: a.value(s.value)}
+		if s.more == nil {
+			continue
+		}
+		carrySize(a, s.more.size) // its symbols, too, are read before anything changes
+		if from := a.only(s.more.copyOf); from != nil {
 			pending[i].snapshot = m.NewRegion(0, heap.FreshState)
 			m.CopyCells(pending[i].snapshot, from, 0)
 		}
@@ -148,23 +189,26 @@ func (a *Application) carryOut(s *pendingStore, p heap.Place) {
 		a.unname(s.value)
 		m.Poke(p, m.Narrow(s.value, m.Guard))
 	}
-	if s.class != nil || s.zeroes || s.copied || s.released || s.clock != nil {
+	if s.class != nil || s.zeroes || s.copied || s.released {
 		b := m.Node(p)
 		b.Zeroed, b.Copied, b.Released = b.Zeroed || s.zeroes, b.Copied || s.copied, b.Released || s.released
 		if s.class != nil && (b.Class == nil || !m.Resolver.DerivesFrom(b.Class, s.class)) {
 			b.Class = s.class
 		}
-		if s.clock != nil {
-			b.Clock = a.clock(s.clock)
-		}
-	}
-	if s.size.Known {
-		p.Block.Size = s.size
 	}
 	if root := p.Block.Root(); s.memory != graph.UnknownMemory && root.Memory == graph.UnknownMemory {
 		root.Memory = s.memory
 	}
-	for _, r := range s.registered {
+	if s.more == nil {
+		return
+	}
+	if s.more.clock != nil {
+		m.Node(p).Clock = a.clock(s.more.clock)
+	}
+	if s.more.size.Known {
+		p.Block.Size = carrySize(a, s.more.size)
+	}
+	for _, r := range carryRegistrations(a, s.more.registered) {
 		r.Start, r.When = r.Start.Add(p.Offset), m.Conds.And(r.When, m.Guard)
 		p.Block.Registered = append(p.Block.Registered, r)
 	}
@@ -184,4 +228,10 @@ func (a *Application) unname(v heap.Value) {
 			}
 		}
 	})
+}
+
+// isPartOfThis reports whether a block is in the method's object, and does not decide what else is destroyed with that.
+func (x *Maker) isPartOfThis(b *heap.Block) bool {
+	i, isInput := x.inputs[b.Root()]
+	return isInput && i == interp.This && !b.Released && b.Label != heap.DataName
 }

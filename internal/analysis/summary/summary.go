@@ -24,6 +24,9 @@ type Summary struct {
 	Abridged bool // of its operations, only those that a caller can meet were kept
 	Calls    *interp.Calls
 
+	prefersInlining bool
+	completes       bool // it may end the caller's non-blocking transfers
+
 	title     string
 	answers   []answer // its context, beyond that of the summary which asked
 	asker     *Summary
@@ -47,10 +50,20 @@ type Summary struct {
 
 // Within a summary, a linear.Symbol is an index of symbols, and a cond.Cond other than a constant stands for one of tests.
 
-// symbol is how to find a number in the caller. If nothing is set, it is a new unknown one.
+// symbol is how to find a number in the caller. If neither pointer is set, it is a new unknown one.
 type symbol struct {
-	heldBy  *cell // at the call
-	stale   bool  // if that is a number, it may have changed before it was read
+	heldBy *cell // at the call
+	made   *derivation
+	sample int32
+
+	variation               heap.Variation
+	sampled, opaque, sliced bool
+	stale                   bool // if what was held is a number, it may have changed before it was read
+	usedAsHandle            bool // as a stream or an event
+}
+
+// derivation is how a symbol that was not read from the entry state came about.
+type derivation struct {
 	address *cell
 	handle  heap.Value // what it was used as
 
@@ -58,14 +71,10 @@ type symbol struct {
 	operator    string
 	left, right linear.Term
 	name        name.ID
+	literal     bool
 
-	variation               heap.Variation
-	limit                   graph.Size
-	sample                  int64
-	sampled, opaque, sliced bool
-	usedAsHandle            bool // as a stream or an event
-	literal                 bool
-	clock                   *graph.Op
+	limit graph.Size
+	clock *graph.Op
 }
 
 // test is a node of a decision diagram. One whose yes and no are True and False is an atom.
@@ -95,11 +104,11 @@ const (
 // cell is the path to a block.
 type cell struct {
 	kind   cellKind
-	number int
+	number int32
 	parent *cell
 	label  name.ID
 
-	position int
+	position int32
 	variable *interp.Outside
 	symbol   linear.Symbol
 	offset   linear.Term
@@ -114,13 +123,13 @@ type ownBlock struct {
 	traits *heap.Block
 	scope  *graph.Frame
 	buffer *graph.Buffer
+	value  heap.Value
 	contents
 	children []*cell // set only if it outlives the call
 }
 
-// contents is what a block holds at the end of the call.
+// contents is what a block holds at the end of the call, besides its value.
 type contents struct {
-	value      heap.Value
 	copyOf     *cell
 	clock      *graph.Op
 	size       graph.Size
@@ -130,11 +139,13 @@ type contents struct {
 // store is a change to a block of the caller's.
 type store struct {
 	*cell
-	contents
-	class                     *sema.Type
-	memory                    graph.Memory
-	forgets, escapes, zeroes  bool
-	copied, released, reached bool
+	value            heap.Value
+	more             *contents // nil if there is nothing but the value
+	class            *sema.Type
+	memory           graph.Memory
+	forgets, escapes bool
+	zeroes           bool
+	copied, released bool
 }
 
 // effect is an operation, with the paths to what it uses.

@@ -212,7 +212,7 @@ func (r *Resolver) Fits(t, wanted *Type) bool {
 	case t == nil || wanted == nil || t.Kind == Unknown || wanted.Kind == Unknown:
 		return true
 	case t.Kind == ClassKind && wanted.Kind == ClassKind:
-		return r.DerivesFrom(t, wanted)
+		return t.Name == wanted.Name && len(t.Args) > 0 || r.DerivesFrom(t, wanted) // a template's unknown arguments may pick another specialization
 	case t.Kind == ContainerKind && wanted.Kind == ContainerKind:
 		return t.Container == wanted.Container
 	}

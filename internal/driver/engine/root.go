@@ -66,7 +66,7 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 	result.skips, result.givenUp, result.steps, result.basis = run.Skips, run.GivenUp, run.Steps, run.Basis
 	seen, covered := map[*index.Decl]bool{}, map[*index.Decl]bool{}
 	for _, visit := range run.Visits {
-		if visit.Followed && !visit.Abridged && !covered[visit.Decl] {
+		if visit.Covers() && !covered[visit.Decl] {
 			covered[visit.Decl], result.covered = true, append(result.covered, visit.Decl)
 		}
 		if visit.Followed && !seen[visit.Decl] {
