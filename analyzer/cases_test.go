@@ -10,12 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/txtar"
-
 	"github.com/cudalint/cudalint/analyzer"
 	"github.com/cudalint/cudalint/analyzer/result"
 	"github.com/cudalint/cudalint/internal/base/testtool"
 	"github.com/cudalint/cudalint/rules"
+	"golang.org/x/tools/txtar"
 )
 
 const commonHeader = "common.cuh"
@@ -23,6 +22,17 @@ const commonHeader = "common.cuh"
 // TestCases lints each .cu and .txtar file under testdata as a project of its own, and holds the
 // findings against its comments. testdata/README.md describes those.
 func TestCases(t *testing.T) {
+	eachCase(t, func(path string, files testtool.Files) {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			for _, complaint := range check(t, files) {
+				t.Error(complaint)
+			}
+		})
+	})
+}
+
+func eachCase(t *testing.T, visit func(path string, files testtool.Files)) {
 	cases, count := os.DirFS(filepath.Join("..", "testdata")), 0
 	common, err := fs.ReadFile(cases, commonHeader)
 	testtool.Must(t, err)
@@ -32,14 +42,9 @@ func TestCases(t *testing.T) {
 		}
 		count++
 		text, err := fs.ReadFile(cases, path)
-		t.Run(path, func(t *testing.T) {
-			t.Parallel()
-			files := unpack(path, text)
-			files[commonHeader] = string(common)
-			for _, complaint := range check(t, files) {
-				t.Error(complaint)
-			}
-		})
+		files := unpack(path, text)
+		files[commonHeader] = string(common)
+		visit(path, files)
 		return err
 	}))
 	if count == 0 {

@@ -15,8 +15,18 @@ var (
 )
 
 func TestRandomProgramsGetTheOraclesVerdict(t *testing.T) {
+	programs := randomPrograms(t, *programCount)
+	for _, st := range styles {
+		t.Run(st.name, func(t *testing.T) {
+			t.Parallel()
+			st.expectVerdicts(t, programs)
+		})
+	}
+}
+
+func randomPrograms(t *testing.T, count int) [][]step {
 	r, counts := rand.New(rand.NewPCG(*programSeed, 0)), map[verdict]int{}
-	programs := make([][]step, *programCount)
+	programs := make([][]step, count)
 	for i := range programs {
 		programs[i] = randomProgram(r)
 		counts[oracle(programs[i])]++
@@ -24,20 +34,20 @@ func TestRandomProgramsGetTheOraclesVerdict(t *testing.T) {
 	if t.Logf("programs by verdict: %+v", counts); len(counts) < 4 {
 		t.Fatal("some verdict never occurs")
 	}
-	for _, st := range styles {
-		t.Run(st.name, func(t *testing.T) {
-			t.Parallel()
-			oracle := oracle
-			if st.oracle != nil {
-				oracle = st.oracle
-			}
-			for i, program := range programs {
-				files := st.render(program)
-				if got, want := lintForRaces(t, files), oracle(program); got != want {
-					t.Fatalf("program %d: got %+v, want %+v\n%v", i, got, want, files)
-				}
-			}
-		})
+	return programs
+}
+
+func (st *style) expectVerdicts(t *testing.T, programs [][]step) {
+	t.Helper()
+	oracle := oracle
+	if st.oracle != nil {
+		oracle = st.oracle
+	}
+	for i, program := range programs {
+		files := st.render(program)
+		if got, want := lintForRaces(t, files), oracle(program); got != want {
+			t.Fatalf("%s, program %d: got %+v, want %+v\n%v", st.name, i, got, want, files)
+		}
 	}
 }
 

@@ -50,7 +50,9 @@ func (g *Graph) markCovered(wait *Op) {
 }
 
 // isCovered reports whether some host wait so far covers queued work, under any condition.
-func (g *Graph) isCovered(work *Op) bool { return int(work.sequence) <= len(g.lanes[work.lane].covered) }
+func (g *Graph) isCovered(work *Op) bool {
+	return int(work.sequence) <= len(g.lanes[work.lane].covered)
+}
 
 // Ignore names the edges that a question about order leaves out. It is given the operation that owns the edge.
 type Ignore func(owner *Op, why Reason) bool

@@ -16,7 +16,7 @@ import (
 func (m *Runtime) storageKind(t *sema.Type, s interp.Site) graph.Memory {
 	allocator := t.TypeArg(1)
 	if allocator == nil || allocator.Name.String() == "allocator" && !allocator.Is(sema.ClassKind) {
-		return t.Container.Memory
+		return memoryByStorage[t.Container.Storage]
 	}
 	if found, owner := m.Resolver.Member(allocator, heap.AllocateName); len(found) > 0 {
 		first, object := len(m.Ops), heap.Place{Block: m.NewVariable(0), Type: allocator}
@@ -125,4 +125,8 @@ func (m *Runtime) UseDeviceMemory(p heap.Pointer, size graph.Size, mode graph.Mo
 		m.copyElement(p, mode, s)
 	}
 	m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: "a device reference", Stream: m.defaultStream(), Assumed: true})
+}
+
+var memoryByStorage = map[sema.Storage]graph.Memory{
+	sema.OnHeap: graph.Pageable, sema.PageLocked: graph.Pinned, sema.Unified: graph.Managed, sema.OnDevice: graph.DeviceMemory,
 }

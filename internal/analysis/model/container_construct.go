@@ -112,7 +112,7 @@ func (m *Runtime) constructSequence(p heap.Place, args []heap.Value, braces bool
 }
 
 func (m *Runtime) constructElement(p heap.Place, i linear.Term, args []heap.Value, s interp.Site) {
-	if p.Type.Container.Memory == graph.DeviceMemory {
+	if p.Type.Container.Storage == sema.OnDevice {
 		return
 	}
 	m.Each(m.Element(p, i, s), func(v heap.Value) heap.Value {
@@ -127,7 +127,7 @@ func (m *Runtime) constructElement(p heap.Place, i linear.Term, args []heap.Valu
 // allocateStorage emits the allocation of a sequence on the device.
 func (m *Runtime) allocateStorage(p heap.Place, s interp.Site) {
 	data, ok := m.Data(p, s).(heap.Pointer)
-	if !ok || p.Type.Container.Memory != graph.DeviceMemory {
+	if !ok || p.Type.Container.Storage != sema.OnDevice {
 		return
 	}
 	op := &graph.Op{Kind: graph.Alloc, Name: p.Type.Name.String(), Library: true, Bytes: data.Block.Size}

@@ -107,7 +107,7 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 		}
 		if m.Count(p).IsZero() || method == "assign" {
 			m.constructSequence(p, args, false, s)
-		} else if m.resize(p, argument(0), s); p.Type.Container.Memory == graph.DeviceMemory {
+		} else if m.resize(p, argument(0), s); p.Type.Container.Storage == sema.OnDevice {
 			m.MayWaitForAll(s, "resize")
 		}
 	case "swap":

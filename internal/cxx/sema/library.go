@@ -1,9 +1,6 @@
 package sema
 
-import (
-	"github.com/cudalint/cudalint/internal/analysis/graph"
-	"github.com/cudalint/cudalint/internal/base/name"
-)
+import "github.com/cudalint/cudalint/internal/base/name"
 
 // The types that are known without their headers.
 
@@ -53,18 +50,18 @@ const (
 
 // Container is a library class that is modelled without its source.
 type Container struct {
-	Kind   ContainerShape
-	Memory graph.Memory
-	plain  bool // it is no template, and its name is distinctive enough without a namespace
+	Kind    ContainerShape
+	Storage Storage
+	plain   bool // it is no template, and its name is distinctive enough without a namespace
 }
 
 var Containers = name.Keyed(map[string]*Container{
-	"vector": {Memory: graph.Pageable}, "deque": {Memory: graph.Pageable}, "list": {Memory: graph.Pageable},
-	"queue": {Memory: graph.Pageable}, "stack": {Memory: graph.Pageable},
-	"valarray": {Memory: graph.Pageable}, "string": {Memory: graph.Pageable}, "host_vector": {Memory: graph.Pageable},
-	"universal_vector": {Memory: graph.Managed}, "universal_host_pinned_vector": {Memory: graph.Pinned},
-	"device_vector": {Memory: graph.DeviceMemory},
-	"array":         {Kind: FixedArray}, "span": {Kind: View}, "initializer_list": {Memory: graph.Pageable},
+	"vector": {Storage: OnHeap}, "deque": {Storage: OnHeap}, "list": {Storage: OnHeap},
+	"queue": {Storage: OnHeap}, "stack": {Storage: OnHeap},
+	"valarray": {Storage: OnHeap}, "string": {Storage: OnHeap}, "host_vector": {Storage: OnHeap},
+	"universal_vector": {Storage: Unified}, "universal_host_pinned_vector": {Storage: PageLocked},
+	"device_vector": {Storage: OnDevice},
+	"array":         {Kind: FixedArray}, "span": {Kind: View}, "initializer_list": {Storage: OnHeap},
 	"device_ptr": {Kind: View}, "unique_ptr": {Kind: UniqueOwner}, "shared_ptr": {Kind: SharedOwner},
 	"optional": {Kind: Box}, "function": {Kind: Box}, "reference_wrapper": {Kind: Box}, "atomic": {Kind: Atomic},
 	"pair": {Kind: Tuple}, "tuple": {Kind: Tuple}, "map": {Kind: Map}, "unordered_map": {Kind: Map},
@@ -93,3 +90,15 @@ func ContainerType(id name.ID, args ...Arg) *Type {
 }
 
 var charType = BuiltinTypes[name.Of("char")]
+
+// Storage is where a sequence keeps its elements, unless it is given an allocator.
+type Storage uint8
+
+// The kinds of storage.
+const (
+	UnknownStorage Storage = iota
+	OnHeap
+	PageLocked
+	Unified
+	OnDevice
+)

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,10 +11,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
 var (
@@ -53,7 +52,8 @@ func (c Changes) Diff(dir string) string {
 			old = read.Text
 			fixed, _ = source.Decode(fixed)
 		}
-		name := filepath.ToSlash(discover.Relative(dir, path))
+		relative, _ := filepath.Rel(dir, path) // there is none on another drive
+		name := filepath.ToSlash(cmp.Or(relative, path))
 		diff.WriteString(udiff.Unified(header("a/"+name), header("b/"+name), string(old), string(fixed)))
 	}
 	return diff.String()
