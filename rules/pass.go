@@ -53,12 +53,12 @@ type Outcome struct {
 	Vetoes  map[Key]bool // findings that this graph shows to be wrong, whichever graph reports them
 }
 
-// Check runs every rule on a graph.
-func Check(g *graph.Graph, model overlap.Model) *Outcome {
+// Check runs every rule on a graph of the project in the folder root.
+func Check(g *graph.Graph, model overlap.Model, root string) *Outcome {
 	outcome := &Outcome{Vetoes: map[Key]bool{}}
 	known := &facts{
 		waits: sync.OnceValue(func() []*waits.Wait { return waits.Analyze(g) }),
-		heat:  sync.OnceValue(func() *stall.Heat { return stall.NewHeat(g, model.Root) }),
+		heat:  sync.OnceValue(func() *stall.Heat { return stall.NewHeat(g, root) }),
 		uses:  sync.OnceValue(func() bufferUses { return usesIn(g) }),
 	}
 	known.stalls = sync.OnceValue(func() []*stall.Stall { return stall.Find(g, model, known.heat()) })

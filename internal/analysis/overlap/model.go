@@ -10,7 +10,6 @@ import (
 
 // Model is what the source cannot tell: the device, and how long kernels take. The zero Model is an H100.
 type Model struct {
-	Root        string // the project's folder, under which tests are told by their paths
 	Profile     *Profile
 	KernelTimes map[string]time.Duration // by the name of a kernel or library call
 }

@@ -26,7 +26,7 @@ type verdict struct {
 func (p *Project) runRules(root index.Found, run *flow.Result) *rules.Outcome {
 	around := &reach.Reader{Project: p.index, Unit: root.Unit}
 	run.Graph.Around = around
-	outcome := rules.Check(run.Graph, p.options.Model)
+	outcome := rules.Check(run.Graph, p.options.Model, p.options.Root)
 	for d := range around.Read() {
 		run.Basis.Add(d)
 	}

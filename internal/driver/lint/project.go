@@ -23,7 +23,7 @@ func (r *resolver) project(d *draft) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := overlap.Model{Root: d.root, KernelTimes: d.settings.KernelTimes}
+	model := overlap.Model{KernelTimes: d.settings.KernelTimes}
 	if d.settings.Device != "" {
 		if model.Profile, err = overlap.LoadProfile(d.settings.Device); err != nil {
 			return nil, err

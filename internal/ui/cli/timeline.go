@@ -122,7 +122,7 @@ func (run *timelineRun) draw(file string) error {
 func applyRemedies(in *timeline.Input, options engine.Options) {
 	changes := map[*graph.Op]overlap.Change{}
 	in.Applied = map[int]bool{}
-	for _, r := range rules.Check(in.Graph, options.Model).Reports {
+	for _, r := range rules.Check(in.Graph, options.Model, options.Root).Reports {
 		i := slices.IndexFunc(in.Findings, func(f finding.Finding) bool { return f.Rule == r.Rule && f.At.Span == r.At.Span })
 		if i >= 0 && r.AddChanges(in.Graph, changes) {
 			in.Applied[i] = true
