@@ -135,3 +135,14 @@ int graph_built_from_nodes() {
   cudaGraphLaunch(exec, 0);
   return m[0];  // want: host-read-before-sync
 }
+
+void waits_for_a_captured_event(int *a) {
+  cudaStream_t s = non_blocking();
+  cudaEvent_t done = event();
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+  fill<<<1, kCount, 0, s>>>(a);
+  cudaEventRecord(done, s);
+  cudaStreamEndCapture(s, &graph);
+  cudaEventSynchronize(done);  // want: capture-violation
+}
