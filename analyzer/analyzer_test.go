@@ -32,6 +32,14 @@ func TestExamplesOnRulePages(t *testing.T) {
 			lint := func(text string) []result.Finding {
 				return run(t, analyzer.Options{Dir: testtool.Project(t, testtool.Files{"example.cu": text})})
 			}
+			if l := rule.Library; l != nil {
+				if found := lint(l.Bad); len(found) == 0 || found[0].Rule != rule.ID || found[0].Level != result.Warning {
+					t.Errorf("the bad library gets no warning; got %+v", found)
+				}
+				if found := lint(l.Good); slices.ContainsFunc(found, func(f result.Finding) bool { return f.Rule == rule.ID || f.Level == result.Error }) {
+					t.Errorf("the good library has %+v", found)
+				}
+			}
 			if found := lint(rule.Bad); !slices.ContainsFunc(found, func(f result.Finding) bool { return f.Rule == rule.ID }) {
 				t.Errorf("the bad example is not reported; got %+v", found)
 			}

@@ -223,7 +223,7 @@ func inClass(s source) testtool.Files {
 	}
 	return testtool.Files{
 		"job.h":  s.head + "namespace app { class Job {\npublic:\nJob();\nvoid run();\nprivate:\n" + prototypes + s.declarations + "}; }\n",
-		"job.cu": "#include \"job.h\"\nnamespace app {\nJob::Job() {\n" + s.setUp + "}\n" + methods + "}\nvoid app::Job::run() {\n" + calls + "}\n",
+		"job.cu": "#include \"job.h\"\nnamespace app {\nJob::Job() {\n" + s.setUp + "}\n" + methods + "}\nvoid app::Job::run() {\n" + calls + "cudaDeviceSynchronize(); // a second call must not meet this one's work\n}\n",
 	}
 }
 

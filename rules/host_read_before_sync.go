@@ -43,6 +43,43 @@ float first_result(float *device, cudaStream_t stream) {
   return first;
 }
 `,
+	Library: &Library{
+		What: "A public method reads the object's pinned or managed memory, another leaves a write to it queued, and no method " +
+			"lets the caller wait in between.",
+		Bad: `class Counter {
+ public:
+  Counter() {
+    cudaStreamCreate(&stream_);
+    cudaMallocHost(&count_, sizeof(int));
+  }
+  void request(const int *device) { cudaMemcpyAsync(count_, device, sizeof(int), cudaMemcpyDeviceToHost, stream_); }
+  int count() const {
+    return *count_;
+  }
+
+ private:
+  cudaStream_t stream_;
+  int *count_;
+};
+`,
+		Good: `class Counter {
+ public:
+  Counter() {
+    cudaStreamCreate(&stream_);
+    cudaMallocHost(&count_, sizeof(int));
+  }
+  void request(const int *device) { cudaMemcpyAsync(count_, device, sizeof(int), cudaMemcpyDeviceToHost, stream_); }
+  int count() const {
+    cudaStreamSynchronize(stream_);
+    return *count_;
+  }
+
+ private:
+  cudaStream_t stream_;
+  int *count_;
+};
+`,
+	},
 	check: checkHostReadBeforeSync,
 })
 

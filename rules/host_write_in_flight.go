@@ -41,6 +41,43 @@ var _ = register(&Rule{
   cudaFreeHost(staging);
 }
 `,
+	Library: &Library{
+		What: "A public method refills the object's pinned or managed memory while work that an earlier call has queued may " +
+			"still use it, and no method lets the caller wait in between. The earlier call may be one of the same method.",
+		Bad: `class Uploader {
+ public:
+  Uploader() {
+    cudaStreamCreate(&stream_);
+    cudaMallocHost(&staging_, sizeof(int));
+  }
+  void send(int *device, int value) {
+    *staging_ = value;
+    cudaMemcpyAsync(device, staging_, sizeof(int), cudaMemcpyHostToDevice, stream_);
+  }
+
+ private:
+  cudaStream_t stream_;
+  int *staging_;
+};
+`,
+		Good: `class Uploader {
+ public:
+  Uploader() {
+    cudaStreamCreate(&stream_);
+    cudaMallocHost(&staging_, sizeof(int));
+  }
+  void send(int *device, int value) {
+    cudaStreamSynchronize(stream_);
+    *staging_ = value;
+    cudaMemcpyAsync(device, staging_, sizeof(int), cudaMemcpyHostToDevice, stream_);
+  }
+
+ private:
+  cudaStream_t stream_;
+  int *staging_;
+};
+`,
+	},
 	check: checkHostWriteInFlight,
 })
 

@@ -9,7 +9,6 @@ import (
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
-	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
 var _ = register(&Rule{
@@ -40,6 +39,52 @@ void clear_and_scale(float *data, cudaStream_t stream) {
   scale<<<1, 256, 0, stream>>>(data);
 }
 `,
+	Library: &Library{
+		What: "A stream that arrives as a parameter, a member or from a context may be non-blocking, whatever the callers in " +
+			"sight pass, so default-stream work on the same memory is reported. A caller has its inputs ready, and expects " +
+			"its outputs, in the stream that it passes. So a side stream must wait for that one before it uses an argument, " +
+			"and be joined before the return, unless the caller is handed the means to wait.",
+		Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+class Scaler {
+ public:
+  Scaler() {
+    cudaStreamCreateWithFlags(&side_, cudaStreamNonBlocking);
+    cudaEventCreateWithFlags(&mark_, cudaEventDisableTiming);
+  }
+  void run(float *data, cudaStream_t stream) {
+    cudaEventRecord(mark_, stream);
+    cudaStreamWaitEvent(side_, mark_, 0);
+    scale<<<1, 256, 0, side_>>>(data);
+  }
+
+ private:
+  cudaStream_t side_;
+  cudaEvent_t mark_;
+};
+`,
+		Good: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+class Scaler {
+ public:
+  Scaler() {
+    cudaStreamCreateWithFlags(&side_, cudaStreamNonBlocking);
+    cudaEventCreateWithFlags(&mark_, cudaEventDisableTiming);
+  }
+  void run(float *data, cudaStream_t stream) {
+    cudaEventRecord(mark_, stream);
+    cudaStreamWaitEvent(side_, mark_, 0);
+    scale<<<1, 256, 0, side_>>>(data);
+    cudaEventRecord(mark_, side_);
+    cudaStreamWaitEvent(stream, mark_, 0);
+  }
+
+ private:
+  cudaStream_t side_;
+  cudaEvent_t mark_;
+};
+`,
+	},
 	check: checkIgnoredStream,
 })
 
@@ -109,13 +154,6 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 		}
 		frame, meant = op.Frame, other.Stream
 		f.Message += ", although the work around it is in " + meant.String()
-	case !p.Program && op.Frame.GivenZero && launchesWithoutStream(op):
-		// The project's own callers pass the default stream, but the parameter is there for those that do not.
-		f.Message += ", although `" + op.Frame.Function + "` takes a stream"
-		f.Remedy = "pass that stream as the fourth launch parameter"
-		f.At.Span = op.Site
-		p.report(op, nil, f)
-		return
 	case (op.Choice == graph.NoStreamForm || op.Library) && op.Row.Index(cudaapi.Policy) < 0:
 		return
 	default:
@@ -150,6 +188,10 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 	}
 	f.Notes = []string{"if that stream is non-blocking, nothing orders the two; if it is blocking, all streams stall here"}
 	f.Remedy = p.streamRemedy(op, meant, f.At.Span)
+	if f.Related == nil && p.needsDefaultOrder(op, frame, meant) {
+		p.outcome.Vetoes[Key{p.rule.ID, f.At.Span}] = true
+		return
+	}
 	r := p.report(op, nil, f)
 	if r.Meant = meant; op.Choice == graph.HandleUnset && op.Handle != nil && op.Handle.Made.Valid() {
 		r.Key.Site = op.Handle.Made // one call mends all of the handle's uses
@@ -179,35 +221,6 @@ func (p *Pass) streamRemedy(op *graph.Op, meant *graph.Stream, at source.Span) s
 		return lead + "use the form that takes a stream, and pass `" + name + "`"
 	}
 	return lead + "queue it in `" + name + "`"
-}
-
-// launchesWithoutStream reports whether a launch, as written, can run in no stream but the default one.
-// One in a branch whose other arm launches in a stream may be the fallback for a null stream.
-func launchesWithoutStream(op *graph.Op) bool {
-	if op.Call == nil || op.Call.Launch == nil || namesStream(op.Call) {
-		return false
-	}
-	fallback := false
-	ir.Walk(op.Frame.Code.Body, func(t ir.Tree) bool {
-		if branch, ok := t.(*ir.If); ok && branch.Start <= op.Call.Start && op.Call.End <= branch.End {
-			ir.Walk(branch, func(t ir.Tree) bool {
-				call, ok := t.(*ir.Call)
-				fallback = fallback || ok && namesStream(call)
-				return true
-			})
-		}
-		return !fallback
-	})
-	return !fallback
-}
-
-func namesStream(call *ir.Call) bool {
-	const streamSlot = 3
-	if len(call.Launch) <= streamSlot {
-		return false
-	}
-	_, literal := call.Launch[streamSlot].(*ir.Int)
-	return !literal
 }
 
 // comesFromOutside reports whether a function queues work in a stream that it did not make, as from a member or a context.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cudalint/cudalint/internal/analysis/contract"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/analysis/stall"
@@ -20,6 +21,8 @@ type Pass struct {
 	model   overlap.Model
 	outcome *Outcome
 	*facts
+
+	supposed []graph.Conflict // if set, they take the place of the graph's
 }
 
 // facts is what is worked out once for all rules, when the first asks.
@@ -42,6 +45,9 @@ type Report struct {
 	Key   Key
 	Meant *graph.Stream // for ignored-stream: where the work belongs
 	Ops   []*graph.Op   // the operation at At, then the other end if there is one
+
+	Assumes string           // what a caller out of sight must do for it to hold
+	Breach  *contract.Breach // set if it is about one
 
 	stall *stall.Stall // for the rules about lost time
 	alike []*graph.Op  // for a note on pageable memory: all the copies that it stands for

@@ -29,11 +29,18 @@ type Rule struct {
 	What    string        // what is reported
 	Why     string        // why it hurts
 	Remedy  string
-	Quiet   string // when it stays quiet, and what it cannot see
-	Bad     string // a whole CUDA file that the rule reports
-	Good    string // the same file, mended
+	Quiet   string   // when it stays quiet, and what it cannot see
+	Bad     string   // a whole CUDA file that the rule reports
+	Good    string   // the same file, mended
+	Library *Library // nil unless the rule also judges code for callers out of sight
 
 	check func(*Pass) // asks one root's graph; nil for a rule that does not need one
+}
+
+// Library is the part of a rule's page about code whose callers are out of sight.
+type Library struct {
+	What      string
+	Bad, Good string
 }
 
 var registry []*Rule

@@ -20,8 +20,7 @@ var _ = register(&Rule{
 	Remedy: "Record an event after the first operation and make the other stream wait for it with " +
 		"`cudaStreamWaitEvent`, or queue both in one stream.",
 	Quiet: "The two use different slices of a buffer, or the slices cannot be told; both only read, or only use " +
-		"atomics. Two stream parameters may be the same stream, so they race only when a caller shows that " +
-		"they differ.",
+		"atomics. A `static` or private function is judged only for the streams that its callers pass.",
 	Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
 __global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
 
@@ -50,6 +49,27 @@ void produce_and_consume(float *data) {
   cudaDeviceSynchronize();
 }
 `,
+	Library: &Library{
+		What: "Two streams that arrive as parameters or fields may differ, and an object's public methods may be called in any " +
+			"order. A race that needs either is a warning that says so. It is an error where a caller shows it.",
+		Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void upload_and_scale(float *data, const float *input, cudaStream_t copy, cudaStream_t compute, cudaEvent_t uploaded) {
+  cudaMemcpyAsync(data, input, 256 * sizeof(float), cudaMemcpyHostToDevice, copy);
+  cudaEventRecord(uploaded, copy);
+  scale<<<1, 256, 0, compute>>>(data);
+}
+`,
+		Good: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
+
+void upload_and_scale(float *data, const float *input, cudaStream_t copy, cudaStream_t compute, cudaEvent_t uploaded) {
+  cudaMemcpyAsync(data, input, 256 * sizeof(float), cudaMemcpyHostToDevice, copy);
+  cudaEventRecord(uploaded, copy);
+  cudaStreamWaitEvent(compute, uploaded, 0);
+  scale<<<1, 256, 0, compute>>>(data);
+}
+`,
+	},
 	check: checkStreamRace,
 })
 

@@ -42,6 +42,38 @@ void fill_and_wait(float *data, cudaStream_t stream) {
   cudaEventDestroy(done);
 }
 `,
+	Library: &Library{
+		What: "A public method waits for an event that its class creates, and that no method records or hands out.",
+		Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+
+class Job {
+ public:
+  Job() { cudaEventCreate(&done_); }
+  void start(float *data, cudaStream_t stream) {
+    fill<<<1, 256, 0, stream>>>(data);
+  }
+  void wait() { cudaEventSynchronize(done_); }
+
+ private:
+  cudaEvent_t done_;
+};
+`,
+		Good: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+
+class Job {
+ public:
+  Job() { cudaEventCreate(&done_); }
+  void start(float *data, cudaStream_t stream) {
+    fill<<<1, 256, 0, stream>>>(data);
+    cudaEventRecord(done_, stream);
+  }
+  void wait() { cudaEventSynchronize(done_); }
+
+ private:
+  cudaEvent_t done_;
+};
+`,
+	},
 	check: checkUnrecordedEvent,
 })
 

@@ -42,6 +42,48 @@ void fill_on_first_device(float *data) {
   cudaStreamSynchronize(first);
 }
 `,
+	Library: &Library{
+		What: "A caller may have any device current. So a public method that launches, allocates or clears without selecting " +
+			"the object's device is reported if its constructor or a sibling selects it. So are a PyTorch entry point that " +
+			"launches with no device guard, memory that a static keeps from the first call of a function that is told its " +
+			"device, and a launch by a new thread, which starts on device 0, on memory of the device that its parent " +
+			"selected.",
+		Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+
+class Replica {
+ public:
+  explicit Replica(int device) : device_(device) {
+    cudaSetDevice(device_);
+    cudaMalloc(&weights_, 256 * sizeof(float));
+  }
+  void reset() {
+    fill<<<1, 256>>>(weights_);
+  }
+
+ private:
+  int device_;
+  float *weights_;
+};
+`,
+		Good: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
+
+class Replica {
+ public:
+  explicit Replica(int device) : device_(device) {
+    cudaSetDevice(device_);
+    cudaMalloc(&weights_, 256 * sizeof(float));
+  }
+  void reset() {
+    cudaSetDevice(device_);
+    fill<<<1, 256>>>(weights_);
+  }
+
+ private:
+  int device_;
+  float *weights_;
+};
+`,
+	},
 	check: checkWrongDevice,
 })
 

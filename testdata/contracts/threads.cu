@@ -50,3 +50,14 @@ int posix() {
   pthread_join(worker, nullptr);
   return m[0];  // want: host-read-before-sync
 }
+
+void leaves_the_device_behind(int gpu) {
+  cudaSetDevice(gpu);
+  int *d = device();
+  std::thread([&] { fill<<<1, kCount>>>(d); }).join();  // want: wrong-device
+  std::thread([&] {
+    cudaSetDevice(gpu);
+    cudaDeviceSynchronize();
+    fill<<<1, kCount>>>(d);
+  }).join();
+}

@@ -7,7 +7,7 @@ class Borrowed {
   void use(cudaStream_t s) { a_ = b_ = s; }
   void run(int *d) {
     fill<<<1, kCount, 0, a_>>>(d);
-    fill<<<1, kCount, 0, b_>>>(d);
+    fill<<<1, kCount, 0, b_>>>(d);  // want: stream-race
   }
 
  private:

@@ -26,6 +26,7 @@ class Reader {
     cudaEventSynchronize(done_);
     return host_[0];
   }
+  void finish() { cudaStreamSynchronize(compute_); }
 
  private:
   int *host_ = nullptr, *device_ = nullptr;
@@ -48,10 +49,11 @@ int lazy_static(const int *d, cudaStream_t s) {
   return host[0];  // want: host-read-before-sync
 }
 
-void parameters_may_be_one_stream(int *d, cudaStream_t a, cudaStream_t b) {
+static void parameters_may_be_one_stream(int *d, cudaStream_t a, cudaStream_t b) {
   fill<<<1, kCount, 0, a>>>(d);
   fill<<<1, kCount, 0, b>>>(d);
 }
+void passes_one_stream(int *d, cudaStream_t s) { parameters_may_be_one_stream(d, s, s); }
 
 void own_stream_is_no_parameter(cudaStream_t given) {
   int *d = device();

@@ -159,11 +159,13 @@ float reads_a_running_sdk_timer(int *d, StopWatchInterface *timer) {
 }
 
 void default_stream_in_a_local(torch::Tensor x) {
+  const c10::cuda::CUDAGuard guard(x.device());
   cudaStream_t s = 0;
   fill<<<1, kCount, 0, s>>>(x.data_ptr<int>());  // miss: ignored-stream the default stream arrives as a value
 }
 
 void default_stream_from_torch(torch::Tensor x) {
+  const c10::cuda::CUDAGuard guard(x.device());
   fill<<<1, kCount, 0, at::cuda::getDefaultCUDAStream()>>>(x.data_ptr<int>());  // miss: ignored-stream the default stream arrives as a value
 }
 

@@ -3,6 +3,7 @@
 template <class T> __global__ void negate(T *x) { x[threadIdx.x] = -x[threadIdx.x]; }
 
 void torch_default_stream(torch::Tensor x) {
+  const c10::cuda::CUDAGuard guard(x.device());
   AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "negate", ([&] {
     negate<scalar_t><<<1, kCount>>>(x.data_ptr<scalar_t>());  // want: ignored-stream
   }));
@@ -16,6 +17,7 @@ void torch_current_stream(const at::Tensor &x) {
 }
 
 void torch_side_stream(at::Tensor x) {
+  const c10::cuda::CUDAGuard guard(x.device());
   at::cuda::CUDAStream side = at::cuda::getStreamFromPool();
   negate<<<1, kCount, 0, at::cuda::getCurrentCUDAStream()>>>(x.data_ptr<float>());
   negate<<<1, kCount, 0, side>>>(x.data_ptr<float>());  // want: stream-race
@@ -23,6 +25,7 @@ void torch_side_stream(at::Tensor x) {
 }
 
 void torch_events(at::Tensor x) {
+  const c10::cuda::CUDAGuard guard(x.device());
   auto current = at::cuda::getCurrentCUDAStream();
   auto side = at::cuda::getStreamFromPool();
   at::cuda::CUDAEvent forked, joined;

@@ -68,7 +68,7 @@ func (m *Machine) Touch(p heap.Place, mode graph.Mode, s Site) {
 	if len(m.Signals) > 0 && mode == graph.Read && slices.Contains(m.Signals, p.Block.Root()) {
 		m.MayWaitForAll(s, "a callback's signal")
 	}
-	if m.Device == nil && !p.Block.IsNearExposed() || m.Device != nil && !m.IsShared(p.Block) {
+	if m.Device == nil && !m.isWatched(p.Block) || m.Device != nil && !m.IsShared(p.Block) {
 		if p.Type != nil && p.Type.Volatile && m.Device == nil && (m.Callbacks > 0 || mode == graph.Read && p.Block.Root().Memory > graph.Pageable) {
 			m.MayWaitForAll(s, "a volatile access")
 		}
@@ -92,7 +92,7 @@ func (m *Machine) Use(p heap.Pointer, size graph.Size, mode graph.Mode, s Site, 
 		}
 		return
 	}
-	if m.AskAbout(p.Block, heap.AskExposed); !p.Block.IsNearExposed() || s.End == 0 {
+	if m.AskAbout(p.Block, heap.AskExposed); !m.isWatched(p.Block) || s.End == 0 {
 		return
 	}
 	a := m.AccessTo(p, size, mode)
@@ -106,6 +106,11 @@ func (m *Machine) Use(p heap.Pointer, size graph.Size, mode graph.Mode, s Site, 
 		return
 	}
 	m.Emit(s, &graph.Op{Kind: graph.HostAccess, Name: by, Accesses: []graph.Access{a}})
+}
+
+// isWatched reports whether the host's accesses to a block are of interest.
+func (m *Machine) isWatched(b *heap.Block) bool {
+	return b.IsNearExposed() || m.Mode.Method && (b.Root().Memory == graph.Pinned || b.Root().Memory == graph.Managed)
 }
 
 // Expose returns an access by queued work, after which the host's accesses to the buffer are of interest.

@@ -24,6 +24,8 @@ import (
 type Mode struct {
 	Timeline bool // follow long loops far enough to draw them
 	Probe    bool // also run, each by itself, the branches that are never taken
+	Alone    bool // the root has callers in sight, and is run for the sake of others
+	Method   bool // the root is one of several calls on its object, so earlier ones may have queued work on its memory
 }
 
 // Visit is one activation that was followed, or a call of a function that did not need to be.

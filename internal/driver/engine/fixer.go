@@ -36,11 +36,12 @@ type Fixer struct{ run *lintRun }
 // attempt is the search for one finding's fix. Its Fix is the best so far.
 type attempt struct {
 	*finding.Finding
-	key    rules.Key
-	level  finding.Level // as the rule gave it, whatever the configuration made of it
-	source *rootResult   // nil for a finding that needs no graph
-	race   *verify.Race  // nil unless a fix is to order two operations
-	event  string        // the one that a fix is to record
+	key       rules.Key
+	level     finding.Level // as the rule gave it, whatever the configuration made of it
+	source    *rootResult   // nil for a finding that needs no graph
+	race      *verify.Race  // nil unless a fix is to order two operations
+	event     string        // the one that a fix is to record
+	ofCallers bool          // the work that a fix waits for may be a caller's, or an earlier call's
 
 	candidates []finding.Fix // those still to try
 	merit      verify.Merit  // of Fix
@@ -185,7 +186,9 @@ func (s *search) propose(attempts []*attempt) {
 		raceOf := verify.Races(g, s.options.Model)
 		for n, candidates := range propose.Propose(texts, root.root.Unit, s.options.Model, g, asked) {
 			found[n].candidates = candidates
-			if r := asked[n]; len(candidates) > 0 && propose.FamilyOf(r.Rule) == propose.Orders && len(r.Ops) > 1 {
+			if r := asked[n]; r.Assumes != "" {
+				found[n].ofCallers = r.Breach != nil // the graph orders what only a caller can set apart, so the rules alone judge the fix
+			} else if len(candidates) > 0 && propose.FamilyOf(r.Rule) == propose.Orders && len(r.Ops) > 1 {
 				found[n].race = raceOf(r.Ops[1], r.Ops[0])
 			} else if propose.FamilyOf(r.Rule) == propose.Records {
 				found[n].event = r.Ops[0].Event.String()

@@ -100,6 +100,7 @@ func (r *lintRun) analyse(whole bool, files []string) index.Plan {
 		}
 	}
 	r.probe(all)
+	r.judgeContracts(all, whole)
 	return plan
 }
 

@@ -21,6 +21,7 @@ type Project struct {
 	index    *index.Project
 	analysis *flow.Analysis
 
+	classes     classes
 	inventories sync.Map // *index.Decl to inventory
 	results     results
 }

@@ -41,6 +41,7 @@ func (p *Project) revise(path string, text []byte) (done bool) {
 		return false
 	}
 	p.results.revise(survey)
+	p.classes = classes{}
 	p.reviseInventories(revision)
 	return true
 }
@@ -165,6 +166,7 @@ func (m *mover) result(r rootResult, standing flow.Standing) *rootResult {
 	}
 	if r.vetoes = rekeyed(r.vetoes, m.key); standing == flow.Moved {
 		r.calls, r.givenUp, r.asked = rekeyed(r.calls, m.span), rekeyed(r.givenUp, m.span), rekeyed(r.asked, m.span)
+		r.suspects = rekeyed(r.suspects, m.span)
 	}
 	return &r
 }

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/contract"
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
@@ -25,6 +26,7 @@ type rootResult struct {
 	covered  []*index.Decl // those of them that need no run of their own
 	calls    map[source.Span]callFacts
 	givenUp  map[source.Span]string
+	suspects map[source.Span]contract.Suspicion
 	skips    []finding.Skip
 	basis    *flow.Basis
 	asked    map[source.Span]bool // of a probe: the calls of which it matters whether a root has reached them
@@ -33,8 +35,9 @@ type rootResult struct {
 // report is a finding with the files that it concerns.
 type report struct {
 	finding.Finding
-	key   rules.Key
-	files []string
+	key     rules.Key
+	files   []string
+	assumes bool // it rests on what a caller out of sight may do
 }
 
 // callFacts is what is known about a call in every way that it was reached.
@@ -87,13 +90,13 @@ func (p *Project) runRoot(root index.Found, mode flow.Mode, keep func(*graph.Gra
 			result.calls[op.Site] = facts
 		}
 	}
-	outcome := p.runRules(root, run)
-	result.vetoes = outcome.Vetoes
+	outcome := p.judge(root, mode, run)
+	result.vetoes, result.suspects = outcome.Vetoes, contract.Suspects(run.Graph)
 	best := map[rules.Key]finding.Level{}
 	for i := range outcome.Reports {
 		if r := &outcome.Reports[i]; r.Level > best[r.Key] && (keep == nil || keep(run.Graph, r)) {
 			best[r.Key] = r.Level
-			result.reports = append(result.reports, report{r.Finding, r.Key, filesOf(r, run)})
+			result.reports = append(result.reports, report{r.Finding, r.Key, filesOf(r, run), r.Assumes != ""})
 		}
 	}
 	return result

@@ -49,7 +49,7 @@ func (p *Project) examine(root index.Found, mode flow.Mode) (*verdict, *graph.Gr
 			}
 		}
 	}
-	outcome := p.runRules(root, run)
+	outcome := p.judge(root, mode, run)
 	v.vetoes = outcome.Vetoes
 	for _, r := range outcome.Reports {
 		v.levels[r.Key] = max(v.levels[r.Key], r.Level)
@@ -162,7 +162,7 @@ func (t trial) judge(b *batch, members []int, before []*verdict) {
 			wrong[i] = true
 		}
 		for _, i := range g.Unaimed() {
-			wrong[i] = wrong[i] || t.entries[i].source == root
+			wrong[i] = wrong[i] || t.entries[i].source == root && !t.entries[i].ofCallers
 		}
 	}
 	// A call on the wrong stream can hide the others' races, so their outcomes count only without it.

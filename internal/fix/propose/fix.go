@@ -27,6 +27,7 @@ const (
 	Kinds                  // they correct a copy's kind
 	Removals               // they take out a wait
 	Narrowed               // they narrow one
+	Devices                // they select a device
 	Pinning                // they change an allocation
 )
 
@@ -49,6 +50,7 @@ var proposals = map[string]struct {
 	"needless-copy-sync":    {Removals, (*proposer).removeWait},
 	"redundant-sync":        {Removals, (*proposer).removeWait},
 	"broad-sync":            {Narrowed, (*proposer).narrowWait},
+	"wrong-device":          {family: Devices},
 	"pageable-async-copy":   {Pinning, (*proposer).pinBuffers},
 }
 
@@ -81,7 +83,11 @@ func Propose(texts *Texts, unit *index.Unit, model overlap.Model, g *graph.Graph
 	fixes := make([][]finding.Fix, len(reports))
 	for i, report := range reports {
 		p.report, p.offered = report, nil
-		proposals[report.Rule].propose(p, report)
+		if report.Breach != nil {
+			p.mendBreach(report)
+		} else if propose := proposals[report.Rule].propose; propose != nil {
+			propose(p, report)
+		}
 		fixes[i] = p.offered
 	}
 	return fixes

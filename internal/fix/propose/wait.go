@@ -27,7 +27,11 @@ func (g gap) last() *graph.Op { return g.work[len(g.work)-1] }
 func (p *proposer) gapOf(r *rules.Report) (gap, bool) {
 	g := gap{later: r.Ops[0]}
 	site, _ := g.later.UserSite()
-	for _, c := range p.conflictsAt()[site] {
+	conflicts := p.conflictsAt()[site]
+	if r.Assumes != "" {
+		conflicts = []graph.Conflict{{Earlier: graph.Use{Op: r.Ops[1]}}}
+	}
+	for _, c := range conflicts {
 		earlier := c.Earlier.Op
 		if earlier.Index >= g.later.Index {
 			continue

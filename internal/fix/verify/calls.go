@@ -40,7 +40,7 @@ func (e *Edited) Unsound() (fixes []int) {
 		}
 	}
 	for op, fix := range e.authors {
-		strangeStream := op.Stream != nil && !op.Stream.IsDefault() && !op.Stream.Ambient && !streams[op.Stream]
+		strangeStream := op.Stream != nil && (op.Stream.Kind == graph.UnknownStream || op.Stream.Opaque) && !op.Stream.Ambient && !streams[op.Stream]
 		strangeEvent := op.Event != nil && !op.Event.Made.Valid() && !events[op.Event]
 		undeclared := op.Assumed || op.Kind == graph.Unknown
 		if strangeStream || strangeEvent || undeclared || op.During != nil && (op.IsSync() || op.Kind == graph.StreamWait) {

@@ -20,7 +20,7 @@ type section struct {
 }
 
 func sections(r *rules.Rule) []section {
-	return []section{
+	all := []section{
 		{title: "What it reports", body: r.What},
 		{title: "Why it matters", body: r.Why},
 		{title: "Remedy", body: r.Remedy},
@@ -28,6 +28,14 @@ func sections(r *rules.Rule) []section {
 		{title: "Reported", body: strings.Trim(r.Bad, "\n"), isCode: true},
 		{title: "Mended", body: strings.Trim(r.Good, "\n"), isCode: true},
 	}
+	if r.Library == nil {
+		return all
+	}
+	return append(all,
+		section{title: "In a library", body: r.Library.What},
+		section{title: "Reported in a library", body: strings.Trim(r.Library.Bad, "\n"), isCode: true},
+		section{title: "Mended in a library", body: strings.Trim(r.Library.Good, "\n"), isCode: true},
+	)
 }
 
 // URL returns the address of a rule's page.

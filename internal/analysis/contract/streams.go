@@ -1,0 +1,238 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/base/source"
+)
+
+func (f *Function) givenStream() *graph.Stream {
+	if len(f.Root.Given) == 1 {
+		return f.Root.Given[0]
+	}
+	if i := slices.IndexFunc(f.Streams, func(s *graph.Stream) bool { return s.Ambient }); i >= 0 && len(f.Root.Given) == 0 {
+		return f.Streams[i]
+	}
+	return nil
+}
+
+// dependsOnCaller reports whether any order between two of the root's streams is the caller's to deny.
+func (f *Function) dependsOnCaller() bool {
+	for i, a := range f.Streams {
+		if f.given != nil && a != f.given && !a.IsDefault() && f.apart(a, f.given) {
+			return true
+		}
+		if slices.ContainsFunc(f.Streams[:i], func(b *graph.Stream) bool {
+			return (a.Kind == graph.UnknownStream || b.Kind == graph.UnknownStream) && f.apart(a, b)
+		}) {
+			return true
+		}
+	}
+	return len(f.Streams) > 1 && slices.ContainsFunc(f.Ops, func(op *graph.Op) bool {
+		return op.Kind == graph.Copy && op.Direction == graph.AnyDirection && !op.Blocking || op.Event != nil && op.Event.Opaque && f.distinct(op.Event)
+	})
+}
+
+// cameIn reports whether a stream was there before the call, and is known by the way to it.
+func (f *Function) cameIn(s *graph.Stream) bool {
+	// A lone global is set by the project itself. One in a context object is there for callers to set.
+	o := f.origin(&s.Variable)
+	return s.Ambient || !s.Fresh && o.Source != graph.Unreachable && (o.Source != graph.Global || o.Fields > 0)
+}
+
+// apart reports whether a caller can leave two streams without any order.
+func (f *Function) apart(a, b *graph.Stream) bool {
+	if a.Kind != graph.UnknownStream {
+		a, b = b, a
+	}
+	switch {
+	case a == b:
+		return false
+	case a.Kind != graph.UnknownStream:
+		return a.Kind != graph.Legacy && b.Kind != graph.Legacy && !a.Opaque && !b.Opaque // no caller has a say in it
+	case !f.cameIn(a):
+		return false
+	case b.Kind == graph.Legacy:
+		return true
+	case b.Kind == graph.PerThread:
+		return f.isNamed(a)
+	case b.Fresh:
+		return !b.Opaque && !f.origin(&a.Variable).Lost && !f.origin(&a.Variable).Keyed
+	}
+	return f.cameIn(b) && f.mayDiffer(a, b)
+}
+
+// isNamed reports whether the root has a stream at hand: as a parameter, or as a field of one or of its object.
+// One that lies deeper is mostly another object's copy of such a stream.
+func (f *Function) isNamed(s *graph.Stream) bool {
+	o := f.origin(&s.Variable)
+	return s.Ambient || (o.Source == graph.Argument || o.Source == graph.Member) && o.Fields <= 1 && !o.Lost
+}
+
+// mayDiffer reports whether two streams that came in are two by the look of the code, rather than two ways to one.
+func (f *Function) mayDiffer(a, b *graph.Stream) bool {
+	x, y := f.origin(&a.Variable), f.origin(&b.Variable)
+	switch {
+	case x.Source == graph.Global || y.Source == graph.Global:
+		return false
+	case x.Source == y.Source && family(x.Path) == family(y.Path):
+		return x.Path != y.Path && !x.Keyed && !y.Keyed && !x.Lost && !y.Lost
+	case x.Source == y.Source && x.Fields > 0 && y.Fields > 0 && holder(x.Path) == holder(y.Path):
+		return !x.Lost && !y.Lost
+	}
+	return f.isNamed(a) && f.isNamed(b)
+}
+
+// distinct reports whether an event is looked up in a table, under a key that the caller chooses.
+func (f *Function) distinct(e *graph.Event) bool {
+	o := f.origin(&e.Variable)
+	return o.Keyed && o.ByArgument && !o.Lost
+}
+
+// supplies reports whether a buffer is one that the caller passes.
+func (f *Function) supplies(b *graph.Buffer) bool {
+	return f.origin(&b.Variable).Source == graph.Argument
+}
+
+// sideWork finds, for each side stream, the first work on an argument that has not forked from the given stream, and the last that does not join it.
+func (f *Function) sideWork(object func() *Object) (found []Breach) {
+	if f.given == nil || f.worst == nil {
+		return nil
+	}
+	for _, side := range f.Streams {
+		if side.IsDefault() || !f.apart(side, f.given) {
+			continue
+		}
+		var unforked, unjoined graph.Use
+		for _, op := range f.Ops {
+			if op.Stream != side || !op.IsWork() || op.Thread != 0 || op.During != nil {
+				continue
+			}
+			use := f.argumentOf(op)
+			if use.Op != nil && unforked.Op == nil && !f.worst.Forked(op) {
+				unforked = use
+			}
+			if use.Op != nil && !f.worst.Joined(op) {
+				unjoined = use
+			}
+		}
+		if unforked.Op != nil {
+			found = append(found, Breach{Kind: Unforked, At: unforked, Stream: f.given})
+		}
+		if unjoined.Op != nil && !f.leavesJoinToCaller(unjoined.Op, object) {
+			found = append(found, Breach{Kind: Unjoined, At: unjoined, Stream: f.given})
+		}
+	}
+	return found
+}
+
+// mistakenFork finds a side stream that forks from the default stream, in which the root has queued nothing, and not from PyTorch's current one.
+func (f *Function) mistakenFork() []Breach {
+	if !f.Root.Torch || slices.ContainsFunc(f.Streams, func(s *graph.Stream) bool { return s.Ambient }) {
+		return nil
+	}
+	for _, op := range f.Ops {
+		if op.IsWork() && op.Stream.IsDefault() {
+			break
+		}
+		if op.Kind == graph.StreamWait && !op.Stream.IsDefault() && len(op.Records) == 1 && op.Records[0].Stream.IsDefault() {
+			return []Breach{{Kind: Misforked, At: graph.Use{Op: op.Records[0]}, Other: graph.Use{Op: op}}}
+		}
+	}
+	return nil
+}
+
+// strayWork finds work that the root's own text leaves in the default stream, while most of it is in one stream that came in.
+// That stream takes the place of a given one, so the memory that the two share need not be shown.
+func (f *Function) strayWork() (found []Breach) {
+	if len(f.Root.Given) > 0 || f.given != nil || f.worst == nil {
+		return nil
+	}
+	var usual *graph.Stream
+	var strays []*graph.Op
+	sites := map[source.Span]int{}
+	for _, op := range f.Ops {
+		_, frame := op.UserSite()
+		switch {
+		case !op.IsWork() || op.Thread != 0 || op.During != nil:
+		case op.Stream.Kind == graph.Legacy:
+			if frame == f.Root && op.Choice != graph.Chosen && !op.Library && len(op.Waits) == 0 && (op.Kind != graph.Copy || op.Direction != graph.HostToDevice || !op.Blocking) {
+				strays, sites[op.SiteIn(f.Root)] = append(strays, op), -1
+			}
+		case op.Stream == usual, usual == nil && op.Stream.Kind == graph.UnknownStream && f.isNamed(op.Stream):
+			usual, sites[op.SiteIn(f.Root)] = op.Stream, 1
+		}
+	}
+	majority := 0
+	for _, vote := range sites {
+		majority += vote
+	}
+	for _, op := range strays {
+		next := slices.IndexFunc(f.Ops[op.Index:], func(later *graph.Op) bool {
+			return later.IsWork() && later.Stream == usual && f.Conds.Compatible(op.When, later.When)
+		})
+		if majority > 0 && next >= 0 && !f.worst.Ordered(op, f.Ops[op.Index+next]) {
+			found = append(found, Breach{Kind: Beside, At: graph.Use{Op: op}, Other: graph.Use{Op: f.Ops[op.Index+next]}, Stream: usual})
+		}
+	}
+	return found
+}
+
+// argumentOf returns work's use of memory that the caller has passed and that its own work may use: a change, if there is one.
+func (f *Function) argumentOf(op *graph.Op) (found graph.Use) {
+	for i := range op.Accesses {
+		use := graph.Use{Op: op, Access: &op.Accesses[i]}
+		o := f.origin(&use.Buffer.Variable)
+		// What a context holds beside the side stream is that stream's own.
+		beside := o.Fields > 0 && o.Head == f.origin(&op.Stream.Variable).Head
+		if o.Source == graph.Argument && !beside && use.Mode&^graph.Maybe != 0 && use.Access != op.HostSide() && (found.Op == nil || use.Mode.Changes()) {
+			found = use
+		}
+	}
+	return found
+}
+
+// leavesJoinToCaller reports whether the caller gets the means to wait for work: a stream or event that follows it, or a method that waits.
+func (f *Function) leavesJoinToCaller(work *graph.Op, object func() *Object) bool {
+	// A function that calls itself asynchronous, and works in a stream of its caller's context, says that the join is not its job.
+	if f.origin(&work.Stream.Variable).Source == graph.Argument && strings.Contains(strings.ToLower(f.Root.Function), "async") {
+		return true
+	}
+	var members []node
+	for _, v := range f.behind(work, f.worst.Leads) {
+		switch o := f.origin(v.Variable); {
+		case o.Source == graph.Member:
+			members = append(members, node(family(o.Path)))
+		case o.HandedOut, v.isEvent && (o.Source != graph.Unreachable || !v.Made.Valid()), v.Made.Valid() && v.Owner != f.Root:
+			return true
+		}
+	}
+	return len(members) > 0 && (object() == nil || object().offersWait(members, f.Root.Code.In(f.Root.Code.File)))
+}
+
+// handle is a stream or an event.
+type handle struct {
+	*graph.Variable
+	stream  *graph.Stream
+	isEvent bool
+}
+
+// behind returns the streams and events that follow work when the root returns, its own stream first.
+func (f *Function) behind(work *graph.Op, leads func(a, b *graph.Op) bool) []handle {
+	found := []handle{{Variable: &work.Stream.Variable, stream: work.Stream}}
+	for _, op := range f.Ops[work.Index+1:] {
+		if !op.Queued() || op.Stream == work.Stream && op.Kind != graph.Record {
+			continue
+		}
+		h := handle{Variable: &op.Stream.Variable, stream: op.Stream}
+		if op.Kind == graph.Record {
+			h = handle{Variable: &op.Event.Variable, isEvent: true}
+		}
+		if !slices.Contains(found, h) && leads(work, op) {
+			found = append(found, h)
+		}
+	}
+	return found
+}
