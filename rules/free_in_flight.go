@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -19,7 +21,7 @@ var _ = register(&Rule{
 	Why: "The allocator hands the memory to someone else while the GPU still reads or writes it. The damage " +
 		"shows up in unrelated data.",
 	Remedy: "Free in the stream that last uses the memory, or order the free after that use with an event. Keep " +
-		"host memory alive until the work that uses it is complete.",
+		"host memory alive until the work that uses it is complete. Call `record_stream` on a PyTorch tensor that another stream uses.",
 	Quiet: "The release is `cudaFree`, `cudaFreeHost` or `cudaHostUnregister`, which wait for the device.",
 	Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
 
@@ -61,6 +63,9 @@ func checkFreeInFlight(p *Pass) {
 		if first.Kind == graph.Free {
 			f.Message, f.At.Label = describe(second)+" uses "+c.Later.Buffer.String()+" after its release was queued in "+first.Stream.String(), "used here"
 			f.Remedy = "release it after this use, in the stream that uses it last"
+		} else if second.Queued() && strings.HasPrefix(second.Name, "~") {
+			f.Notes = []string{"its destructor lets later work in " + second.Stream.String() + " reuse the memory"}
+			f.Remedy = "keep it alive until " + describe(first) + " is done, or allocate it in " + p.streamWords(first, second)
 		} else if second.Queued() {
 			f.Remedy = "release it in " + p.streamWords(first, second) + ", or " + p.eventRemedy(first, second)
 		}
