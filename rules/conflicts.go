@@ -120,7 +120,7 @@ func (p *Pass) reportConflicts(kind hazard, word func(graph.Conflict) finding.Fi
 			from.Label += ", in an earlier turn or call"
 		}
 		f.Related, f.Notes = append([]finding.Place{from}, f.Related...), append([]string{p.whyUnordered(c)}, f.Notes...)
-		p.report(second, first, f)
+		p.report(second, first, onSomePaths(f, c.Gap, second))
 		byEarlier[from.Span], byLater[to.Span] = len(p.outcome.Reports)-1, len(p.outcome.Reports)-1
 	}
 }

@@ -85,7 +85,11 @@ func (p *Pass) reportUntimed(op *graph.Op, event *graph.Event) bool {
 }
 
 func (p *Pass) reportPending(op *graph.Op, event *graph.Event, record *graph.Op) bool {
-	if record == nil || op.Retried || record.Captured != nil || !p.certain(record, op) || p.Awaited(record, op, nil) != nil {
+	if record == nil || op.Retried || record.Captured != nil || !p.certain(record, op) {
+		return false
+	}
+	pending, gap := p.Unawaited(record, op, nil)
+	if !pending {
 		return false
 	}
 	role, remedy := cudaapi.Event, "call `cudaEventSynchronize` on that event first"
@@ -96,12 +100,12 @@ func (p *Pass) reportPending(op *graph.Op, event *graph.Event, record *graph.Op)
 	if name := spell.Argument(op, role, spell.Before(op, frame)); name != "" {
 		remedy = "call `cudaEventSynchronize(" + name + ")` first"
 	}
-	p.report(op, record, finding.Finding{
+	p.report(op, record, onSomePaths(finding.Finding{
 		Message: "`cudaEventElapsedTime` reads " + event.String() + " before it is known to be complete",
 		At:      finding.Place{Label: "may return `cudaErrorNotReady`"},
 		Related: []finding.Place{place(record, "recorded here, in "+record.Stream.String())},
 		Notes:   []string{"a record is only queued, and nothing in between waits for it"},
 		Remedy:  remedy,
-	})
+	}, gap, op))
 	return true
 }

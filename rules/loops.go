@@ -60,15 +60,22 @@ func seriesOf(ops []*graph.Op, loopOf func(*graph.Op) *graph.Loop) []*series {
 	type key struct {
 		loop              *graph.Loop
 		own, user, inLoop source.Span
+		alternative       int // a call whose pointer a branch has chosen is one operation for each
 	}
 	var all []*series
 	byKey := map[key]*series{}
+	var previous *graph.Op
+	alternative := 0
 	for _, op := range ops {
 		loop := loopOf(op)
 		if loop == nil || !op.Frame.Within(loop.Frame) {
 			continue
 		}
-		k := key{loop, op.Site, userSite(op), op.SiteIn(loop.Frame)}
+		if alternative++; previous == nil || previous.Call != op.Call || previous.Frame != op.Frame || previous.Turn != op.Turn || previous.When == op.When {
+			alternative = 0
+		}
+		previous = op
+		k := key{loop, op.Site, userSite(op), op.SiteIn(loop.Frame), alternative}
 		if byKey[k] == nil {
 			byKey[k] = &series{loop: loop}
 			all = append(all, byKey[k])

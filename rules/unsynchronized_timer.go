@@ -117,7 +117,10 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 		}
 		// Libraries choose at run time between a copy that waits and one that does not.
 		perhaps := op.Kind == graph.Copy && op.Frame != graph.CommonFrame(op.Frame, stop.Frame) && op.Turn == stop.Turn && !p.Conds.Implies(stop.When, op.When)
-		if worthTiming(op) && !perhaps && p.Awaited(op, stop, nil) == nil {
+		if !worthTiming(op) || perhaps {
+			continue
+		}
+		if running, gap := p.Unawaited(op, stop, nil); running {
 			if p.timesOnlyTheCall(op, stop) || p.isTailOfLongLoop(op, start, stop) {
 				return
 			}
@@ -126,12 +129,12 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 			if stream == "the default stream" {
 				remedy = "call `cudaDeviceSynchronize` before reading the clock"
 			}
-			p.report(stop, op, finding.Finding{
+			p.report(stop, op, onSomePaths(finding.Finding{
 				Message: "the timer stops while " + describe(op) + " may still be running",
 				At:      readingPlace(stop, op, "the clock is read here"),
 				Related: []finding.Place{place(op, "queued in "+op.Stream.String()+", and not waited for"), readingPlace(start, op, "the timer starts")},
 				Remedy:  remedy,
-			}).Function = graph.CommonFrame(stop.Frame, op.Frame).Function
+			}, gap, stop)).Function = graph.CommonFrame(stop.Frame, op.Frame).Function
 			return
 		}
 	}

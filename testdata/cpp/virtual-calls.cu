@@ -1,4 +1,4 @@
-// A virtual call on an unknown object is followed into each of a few overrides.
+// A virtual call on an unknown object is followed into each override.
 #include <chrono>
 
 __global__ void fill(float *data) { data[threadIdx.x] = 1; }

@@ -64,7 +64,7 @@ __global__ void all_but_the_last_row(int *a, int n) {
 void guarded_rows_beside_a_middle_row() {
   int *d = device();
   all_but_the_last_row<<<1, dim3(16, 16), 0, blocking()>>>(d, 16);
-  fill<<<1, 16, 0, blocking()>>>(d + 5 * 16);  // miss: stream-race the rows under a guard on y are not known
+  fill<<<1, 16, 0, blocking()>>>(d + 5 * 16);  // want: stream-race
 }
 
 void starts_a_persistent_send() {

@@ -22,7 +22,7 @@ struct Large : Layer {
 auto timed_through_a_virtual_call(Layer &layer, float *data, cudaStream_t stream) {
   auto start = std::chrono::steady_clock::now();
   layer.run(data, stream);
-  return std::chrono::steady_clock::now() - start;  // miss: unsynchronized-timer any of many overrides may run, so the call may wait
+  return std::chrono::steady_clock::now() - start;  // want: unsynchronized-timer
 }
 
 constexpr int kBatch = 1;

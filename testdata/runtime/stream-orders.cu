@@ -118,7 +118,7 @@ int waits_on_some_paths(bool verbose) {
   int *m = managed();
   fill<<<1, kCount>>>(m);
   if (verbose) cudaDeviceSynchronize();
-  return m[0];  // miss: host-read-before-sync a wait under a condition counts
+  return m[0];  // want: host-read-before-sync
 }
 
 int memset_is_taken_to_be_on_the_device(int *unknown) {

@@ -102,6 +102,7 @@ func (a *Analysis) Run(root index.Found, mode interp.Mode) *Result {
 	if m.Root != nil {
 		result.Graph = graph.Build(m.Root, m.Program && finished, m.Ops, m.Conds)
 		m.describeInputs(result.Graph)
+		result.Graph.Options = m.Option
 	}
 	return result
 }

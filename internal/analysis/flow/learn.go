@@ -25,6 +25,14 @@ func (m *run) AssignedShape(cell *heap.Block) *heap.Shape {
 		}
 		return nil
 	})
+	// A class that holds any kind of memory may hold one kind wherever one field or global is of that class.
+	if merged == heap.AnyShape && declared.IsField && declared.Holder.Region().Decl != nil {
+		object := declared.Holder.Region().Decl
+		whole := m.shapeOf(object, variable, func() []index.Found { return unit.SettersOfPart(object, variable) })
+		if whole != nil && whole.Fields[declared.Label] != nil {
+			merged = whole.Fields[declared.Label]
+		}
+	}
 	if merged != nil && hidden != 0 {
 		return merged.Fields[hidden]
 	}
@@ -71,7 +79,7 @@ func (m *run) assigned(finished bool) map[index.Place]*heap.Shape {
 	facts, holders := map[index.Place]*heap.Shape{}, map[heap.Value]*heap.Block{}
 	for _, cell := range m.Declared {
 		at := cell.Decl.Place()
-		s := m.ShapeOfCell(cell, 0)
+		s := m.WithSharing(m.ShapeOfCell(cell, 0), cell)
 		if cell.Escaped || !finished && s == nil {
 			s = heap.AnyShape
 		}

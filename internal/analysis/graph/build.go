@@ -44,12 +44,14 @@ type Graph struct {
 	Samples []Sample
 	Conds   *cond.Space
 	Around  Surroundings // nil if the project is not at hand
+	Options Options      // nil if every conditional wait counts
 
 	apart     func(a, b *Stream) bool // set in a supposition
 	joins     map[int]*Op             // by the thread that is joined
 	hostWaits []*Op
 	lanes     []*lane
 	conflicts []Conflict
+	optional  map[guardKey]bool
 	searched  bool
 	searches  int
 	effort    int

@@ -12,7 +12,8 @@ type Use struct {
 // at least one of them changing it, with no order between them that the program can rely on.
 type Conflict struct {
 	Earlier, Later Use
-	Accident       *Op // the pageable download that orders them after all, if one does
+	Accident       *Op  // the pageable download that orders them after all, if one does
+	Gap            *Gap // set if something does order them on other paths
 }
 
 // Conflicts returns, for each access, its nearest conflicts with earlier work, in the order of the later operations.
@@ -70,10 +71,11 @@ func (g *Graph) compare(earlier []Use, later Use) {
 		case !g.inSequence(a, b), a.Captured != b.Captured, b.Queued() && a.lane == b.lane:
 		case use.Buffer.PerDevice && (!a.OnDeviceOf(b) || a.Stream.Device == AnyDevice && g.Program):
 		case !use.Mode.Conflicts(later.Mode), slices.Contains(reported, a.lane), !shown(use, later):
-		case !g.Conds.Compatible(a.When, b.When), g.Ordered(a, b, Accidents):
-		default:
-			reported = append(reported, a.lane)
-			g.conflicts = append(g.conflicts, Conflict{use, later, g.Awaited(a, b, nil)})
+		case g.Conds.Compatible(a.When, b.When):
+			if races, gap := g.Race(a, b, Accidents); races {
+				reported = append(reported, a.lane)
+				g.conflicts = append(g.conflicts, Conflict{Earlier: use, Later: later, Accident: g.accident(a, b, gap), Gap: gap})
+			}
 		}
 	}
 }

@@ -64,7 +64,7 @@ func Accidents(_ *Op, why Reason) bool { return why == PageableDownload }
 func Assumptions(_ *Op, why Reason) bool { return why == Assumption }
 
 // Ordered reports whether a completes before b, which was issued later, starts.
-// A conditional wait counts unless its condition contradicts theirs. ignore may be nil.
+// That may be so on only some paths, which Race tells. ignore may be nil.
 func (g *Graph) Ordered(a, b *Op, ignore Ignore) bool {
 	if !a.Queued() {
 		return true

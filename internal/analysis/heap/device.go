@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
 )
 
@@ -19,6 +20,7 @@ type DeviceRun struct {
 	Accesses      []graph.Access
 	Blocks        []*Block // of each access
 	Builtins      map[name.ID]Value
+	axes          []linear.Term // the indexes that guards compare with a bound
 	tests         []indexTest
 	LastHostBlock int
 	HostGuard     cond.Cond

@@ -54,7 +54,7 @@ func New(observer StoreObserver) *Heap {
 	return &Heap{
 		scratch: s, observer: observer, existence: map[Value]cond.Cond{},
 		symbolTable: symbolTable{infos: &s.symbolSlab, Symbols: []*SymbolInfo{{}}, derived: map[derivation]linear.Symbol{}, lengths: map[*sema.Constant]linear.Term{}},
-		logic:       logic{thresholds: map[linear.Key][]threshold{}, bounds: map[linear.Key][]bound{}, meanings: map[cond.Cond]linear.Term{}},
+		logic:       logic{thresholds: map[linear.Key][]threshold{}, bounds: map[linear.Key][]bound{}},
 	}
 }
 

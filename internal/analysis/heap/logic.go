@@ -22,10 +22,16 @@ type bound struct {
 	holds cond.Cond
 }
 
+// meaning says that an atom holds where a term is not positive.
+type meaning struct {
+	atom cond.Cond
+	term linear.Term
+}
+
 type logic struct {
 	thresholds map[linear.Key][]threshold // by the term without its constant, sorted
 	bounds     map[linear.Key][]bound
-	meanings   map[cond.Cond]linear.Term // of the atoms of thresholds, while summarizing
+	meanings   []meaning // of the atoms of thresholds on the host, in order
 }
 
 // NotPositive returns the condition t <= 0. Conditions on one term imply each other as they should.
@@ -46,8 +52,8 @@ func (h *Heap) NotPositive(t linear.Term) cond.Cond {
 		return known[i].holds
 	}
 	holds := h.Conds.Atom()
-	if h.Summarizing && h.Device == nil {
-		h.meanings[holds] = t
+	if h.Device == nil {
+		h.meanings = append(h.meanings, meaning{holds, t})
 	}
 	if i < len(known) && h.Conds.Weight(known[i].holds) < MostAdded/2 {
 		holds = h.Conds.And(holds, known[i].holds)
@@ -72,6 +78,9 @@ func (h *Heap) noteBound(t linear.Term, holds cond.Cond) {
 		varying, limit, holds = varying.Scale(-1), fixed, holds.Not()
 	}
 	h.bounds[varying.Key()] = append(h.bounds[varying.Key()], bound{limit, holds})
+	if h.Device != nil && len(h.Device.axes) < MostAccesses && !slices.ContainsFunc(h.Device.axes, varying.Equal) {
+		h.Device.axes = append(h.Device.axes, varying)
+	}
 	if reach := h.hull(linear.Term{}, varying, graph.SizeOf(linear.Of(1))).Size; h.Device == nil || reach.Known && limit.AtLeast(reach.Term) {
 		return // every thread passes this test
 	}

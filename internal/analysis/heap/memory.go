@@ -61,7 +61,7 @@ type Block struct {
 
 	Scope       *graph.Frame // the activation whose variable it is
 	Variable    bool
-	Constant    bool // a global that keeps its first value
+	Constant    bool // a global or field that keeps its first value
 	Static      bool // a static local, which lambdas use without capturing it
 	ByReference bool // it is the root's reference parameter, which lives wherever the caller's object does
 	Temporary   bool
@@ -279,6 +279,9 @@ func (b *Block) HolderOrOwner() *Block {
 
 // Forget makes a region's contents unknown. Unless all is set, its pointers and handles stay.
 func (h *Heap) Forget(b *Block, all bool) {
+	if b.Constant && b.IsField && b.Val != nil {
+		return
+	}
 	if b.Val != nil && (all || h.IsPlainNumber(b.Val)) {
 		b.Val = nil
 	}

@@ -77,6 +77,10 @@ func (h *Heap) RangeOf(offset linear.Term, size graph.Size) graph.Range {
 	if !exact {
 		return h.underIndexTests(r, varying)
 	}
+	if count, ok := h.guardedVolume(index); ok {
+		r.Size, r.Shape, r.Stride = graph.SizeOf(h.Multiply(count, size.Term)), graph.Dense, 0
+		return h.underIndexTests(r, varying)
+	}
 	var from, to graph.Size
 	for _, b := range h.bounds[index.Key()] {
 		switch {
@@ -106,6 +110,53 @@ func (h *Heap) RangeOf(offset linear.Term, size graph.Size) graph.Range {
 		return r
 	}
 	return h.underIndexTests(r, varying)
+}
+
+// guardedVolume returns how many elements an index such as y*w + x covers without gaps,
+// if guards bound each of its axes and the grid reaches those bounds.
+func (h *Heap) guardedVolume(index linear.Term) (count linear.Term, ok bool) {
+	if h.Device == nil {
+		return count, false
+	}
+	count, axes := linear.Of(1), 0
+	for progress := true; progress && !index.IsZero(); {
+		progress = false
+		for _, axis := range h.Device.axes {
+			part := h.Multiply(axis, count)
+			rest := index.Sub(part)
+			if len(rest.Parts) != len(index.Parts)-len(part.Parts) {
+				continue
+			}
+			if limit, bounded := h.filledBound(axis, axes > 0 && rest.IsZero()); bounded {
+				index, count, axes, progress = rest, h.Multiply(count, limit), axes+1, true
+			}
+		}
+	}
+	return count, axes > 1 && index.IsZero()
+}
+
+// filledBound returns how many values from zero on the threads that pass the guard take on an axis.
+// The outermost axis need not reach its bound, as in one chunk of a volume.
+func (h *Heap) filledBound(axis linear.Term, outermost bool) (limit linear.Term, ok bool) {
+	for _, b := range h.bounds[axis.Key()] {
+		if !h.Conds.Compatible(h.Guard, b.holds) {
+			return limit, false
+		}
+		if h.Conds.Implies(h.Guard, b.holds) && (!ok || limit.AtLeast(b.limit)) {
+			limit, ok = b.limit, true
+		}
+	}
+	reach := h.hull(linear.Term{}, axis, graph.SizeOf(linear.Of(1)))
+	switch {
+	case !ok || reach.Shape != graph.Dense:
+		return limit, false
+	case h.atLeast(reach.Size.Term).AtLeast(limit):
+		return limit, true
+	case limit.AtLeast(reach.Size.Term), len(reach.Size.Term.Parts) == 0:
+		return reach.Size.Term, outermost
+	}
+	// Of the lesser of two unknown counts, only what holds of any count is known.
+	return h.Apply("min", limit, reach.Size.Term).Plus(linear.LeastCount), outermost
 }
 
 // strideOf returns the greatest number that divides every value of a term without a constant.

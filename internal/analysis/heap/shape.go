@@ -25,6 +25,7 @@ type Shape struct {
 	stream   graph.StreamKind
 	noTiming bool
 	made     source.Span
+	alsoIn   name.ID // of a pointer in a field: another field of its object that is given the same pointer
 	Elem     *Shape
 	Fields   map[name.ID]*Shape
 }
@@ -41,6 +42,9 @@ func MergeShapes(a, b *Shape) *Shape {
 		return AnyShape
 	}
 	merged := *a
+	if a.alsoIn != b.alsoIn {
+		merged.alsoIn = 0
+	}
 	merged.noTiming, merged.Elem = a.noTiming && b.noTiming, MergeShapes(a.Elem, b.Elem)
 	if a.kind == recordShape {
 		merged.Fields = map[name.ID]*Shape{}
@@ -51,6 +55,29 @@ func MergeShapes(a, b *Shape) *Shape {
 		}
 	}
 	return &merged
+}
+
+// IsAlsoIn reports whether the pointer that a field is given also goes into another field, or into its elements.
+func (s *Shape) IsAlsoIn(field name.ID) bool { return s != nil && s.alsoIn == field }
+
+// WithSharing adds to the shape of a field what IsAlsoIn tells.
+func (h *Heap) WithSharing(s *Shape, field *Block) *Shape {
+	object, ok := field.Val.(Pointer)
+	if !ok || s == nil || s.kind != bufferShape || !field.IsField || object.Block.Class == nil {
+		return s
+	}
+	shared := *s
+	for _, other := range field.Holder.Children {
+		if other == field || !other.IsField || !other.Written && other.Fields[DataName] == nil {
+			continue
+		}
+		h.reachableFromCell(other, 0, func(v Value) {
+			if Same(v, object) {
+				shared.alsoIn = other.Label
+			}
+		})
+	}
+	return &shared
 }
 
 const mostShapeDepth = 3

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -42,8 +43,11 @@ func (h *Heap) NewSymbolLike(variation Variation, limit graph.Size, opaque, slic
 
 // Meaning returns the term that an atom says is not positive, if it says that of any.
 func (h *Heap) Meaning(atom cond.Cond) (linear.Term, bool) {
-	t, ok := h.meanings[atom]
-	return t, ok
+	i, ok := slices.BinarySearchFunc(h.meanings, atom, func(m meaning, atom cond.Cond) int { return int(m.atom - atom) })
+	if !ok {
+		return linear.Term{}, false
+	}
+	return h.meanings[i].term, true
 }
 
 // Pointee returns the symbol that became the address of a region when it was first used as one, or 0.

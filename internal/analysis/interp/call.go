@@ -82,10 +82,13 @@ func (m *Machine) CallValue(target heap.Value, args []heap.Value, s Site) heap.V
 				return m.library.ContainerMethod(t, heap.CallName, args, s)
 			}
 			held := m.Load(t, s)
-			if !m.HoldsPlace(held) && !m.IsNumeric(held) {
+			if !m.HoldsPlace(held) && !m.IsNumeric(held) && !m.HoldsPointer(held) {
 				return m.CallValue(held, args, s)
 			}
 			m.AskValue(held, heap.AskCallee)
+			if result, ok := m.callAssigned(t, held, args, s); ok {
+				return result
+			}
 			return m.library.UnknownCallable(t.Block.Label, args, s)
 		}
 		m.AskValue(target, heap.AskCallee)
@@ -167,19 +170,9 @@ func (m *Machine) CallMember(p heap.Place, method ir.Segment, args []heap.Value,
 		} else if t == nil || t.Kind == sema.Unknown {
 			t = dynamic
 		}
-	} else if virtual && m.Device == nil {
-		overriders := m.Resolver.Overriders(t, method.Name)
-		switch pure := len(m.methods(found, owner)) == 0; {
-		case len(overriders) == 1 && pure:
-			found, owner = m.Resolver.Member(overriders[0], method.Name)
-		case len(overriders) > 0 && len(overriders) < mostOverriders && pure:
-			return m.callEachOverride(p, overriders, method, args, s)
-		case len(overriders) > 0:
-			for _, class := range overriders[:min(len(overriders), mostOverriders)] {
-				rivals, _ := m.Resolver.Member(class, method.Name)
-				found = append(found, rivals...)
-			}
-			return m.unresolved(Callee{rivals: found}, method.Name, append(args, p), s)
+	} else if len(found) > 0 && dispatched && m.Device == nil {
+		if result, ok := m.callOverrides(p, method, args, s); ok {
+			return result
 		}
 	}
 	switch {

@@ -16,7 +16,11 @@ import (
 
 // Invoke runs a function's body. The root is given nil for arguments.
 func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
-	code, err := m.CodeOf(target.Decl)
+	body := target.Decl
+	if m.Device != nil && !m.Device.OnHost {
+		body = target.OnDevice()
+	}
+	code, err := m.CodeOf(body)
 	if err != nil {
 		m.SkipFunction(target.Decl, err)
 		m.MayWaitForAll(s, target.Title())

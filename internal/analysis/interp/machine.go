@@ -61,7 +61,6 @@ type Machine struct {
 	AskedGlobals []name.ID                // those of which a summary wants to know whether they are tracked
 	Declared     []*heap.Block            // the fields and globals that were used
 	literals     map[*ir.Opaque]heap.Value
-	guesses      map[classGuess]cond.Cond
 	numbered     map[*heap.Choice]heap.Value
 	changes      map[ir.Tree][]*ir.Name
 	probed       map[ir.Tree]bool
@@ -130,7 +129,7 @@ func New(resolver *sema.Resolver, mode Mode, calls CallHandler, lib Library) *Ma
 		Trace:   Trace{Code: map[*index.Decl]*ir.Function{}, Pieces: map[*graph.Frame]*index.Piece{}, GivenUp: map[source.Span]string{}, Reached: map[source.Span]bool{}},
 		control: control{Active: map[*index.Decl]int{}, loops: loops{weight: 1}},
 		Globals: map[index.Place]heap.Value{}, Unnamed: map[name.ID]*heap.Block{}, statics: map[staticLocal]heap.Value{}, constants: map[ownedDecl]heap.Value{}, Tracked: name.Set{},
-		literals: map[*ir.Opaque]heap.Value{}, guesses: map[classGuess]cond.Cond{}, numbered: map[*heap.Choice]heap.Value{},
+		literals: map[*ir.Opaque]heap.Value{}, numbered: map[*heap.Choice]heap.Value{},
 		changes: map[ir.Tree][]*ir.Name{}, probed: map[ir.Tree]bool{}, turnsByShape: map[[2]linear.Key]int64{},
 		outside: map[*heap.Block]*Outside{}, costly: expenses{},
 	}

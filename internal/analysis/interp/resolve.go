@@ -143,6 +143,10 @@ func (m *Machine) describeArgument(arg heap.Value) sema.Passed {
 	case *heap.List:
 		given.Braces = true
 	case heap.Place:
+		if cell := m.ExistingNode(arg); cell != nil && arg.Type.KindOrUnknown() == sema.Unknown {
+			held, _ := m.Narrow(cell.Val, m.Guard).(heap.Integer)
+			given.Enum = held.Enum
+		}
 		given.Object = m.IsObject(arg)
 		given.Temporary = given.Object && m.Node(arg).Temporary
 	}

@@ -173,6 +173,9 @@ func (m *Runner) arities(f heap.Value) []int {
 
 // UnknownOnDevice handles the intrinsics, and any other call in device code that has no body.
 func (m *Runner) UnknownOnDevice(id name.ID, args []heap.Value, s interp.Site) heap.Value {
+	if m.sample(id, args, s) {
+		return m.Unknown()
+	}
 	word, mode := id.String(), graph.Maybe
 	switch {
 	case strings.HasPrefix(word, "atomic"), strings.HasPrefix(word, "gpuAtomic"):

@@ -97,8 +97,8 @@ func (t Term) addScaled(u Term, n int64) Term {
 	return sum
 }
 
-// leastSymbol is what an unknown count or size is taken to reach at least, so that element 3 lies within n elements.
-const leastSymbol = 8
+// LeastCount is what an unknown count or size is taken to reach at least, so that element 3 lies within n elements.
+const LeastCount = 8
 
 // Positive reports whether the term exceeds zero, given that its symbols are counts and sizes.
 func (t Term) Positive() bool {
@@ -107,7 +107,7 @@ func (t Term) Positive() bool {
 		if p.Times < 0 {
 			return false
 		}
-		least += p.Times * leastSymbol
+		least += p.Times * LeastCount
 	}
 	return least > 0
 }

@@ -97,7 +97,7 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 		case result != nil:
 			return result
 		case row.ReturnsStatus():
-			return heap.Int(0) // success: error paths are not followed
+			return heap.Integer{Enum: name.Of(cudaapi.StatusType(id.String()))} // success: error paths are not followed
 		case row.Has(cudaapi.True):
 			return heap.Int(1)
 		}

@@ -20,6 +20,9 @@ func (m *Runtime) memoryCall(c *apiCall) heap.Value {
 	if c.Effect == cudaapi.Alloc {
 		return m.allocate(c)
 	}
+	if description := c.arg(cudaapi.Params); description != nil {
+		return m.made(c, m.viewed(description))
+	}
 	p, ok := m.ToPointer(c.arg(cudaapi.Pointer), nil)
 	switch {
 	case c.Effect == cudaapi.Alias:
@@ -87,7 +90,7 @@ func (m *Runtime) free(c *apiCall, p heap.Pointer) {
 	}
 }
 
-// sideOf returns a copy's pointer, or a buffer of its own for a CUDA array or a null pointer.
+// sideOf returns a copy's pointer, or a buffer of its own for a null pointer.
 func (m *Runtime) sideOf(v heap.Value, absent graph.Memory) heap.Pointer {
 	p, ok := m.ToPointer(v, nil)
 	if !ok {
@@ -123,13 +126,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 		}
 	}
 	if params, ok := c.arg(cudaapi.Params).(heap.Pointer); ok {
-		m.AskAbout(params.Block, heap.AskContents)
-		to, from := m.describedSide(heap.Place(params), "dstPtr", "dstHost", "dstDevice"), m.describedSide(heap.Place(params), "srcPtr", "srcHost", "srcDevice")
-		if kind := m.Node(heap.Place(params)).Fields[name.Of("kind")]; kind != nil {
-			stated = statedDirection(m.Narrow(kind.Val, m.Guard), stated)
-		}
-		m.emitCopy(op, to, from, graph.Size{}, graph.Size{}, stated, c.Site)
-		op.Accesses[0].Shape, op.Accesses[1].Shape = graph.Scattered, graph.Scattered
+		m.describedCopy(op, params, stated, c.Site)
 		return
 	}
 	to, from := m.sideOf(c.arg(cudaapi.Dst), graph.DeviceMemory), m.sideOf(c.arg(cudaapi.Src), graph.DeviceMemory)
@@ -152,6 +149,7 @@ func (m *Runtime) copyCall(c *apiCall) {
 			m.leaveGaps(&op.Accesses[i], c, []cudaapi.Role{cudaapi.DstPitch, cudaapi.SrcPitch}[i])
 		}
 	}
+	m.placeArrays(op, c)
 	if c.Has(cudaapi.Peer) && op.Blocking {
 		// It is ordered with all work on both devices, whichever they are.
 		op.Stream = m.ToStream(m.Unknown())
@@ -165,6 +163,31 @@ func (m *Runtime) copyCall(c *apiCall) {
 
 func (m *Runtime) isSliced(size linear.Term) bool {
 	return slices.ContainsFunc(size.Parts, func(p linear.Part) bool { return m.Symbols[p.Symbol].Sliced })
+}
+
+// describedCopy emits a 2D or 3D copy that a structure describes.
+func (m *Runtime) describedCopy(op *graph.Op, params heap.Pointer, stated graph.Direction, s interp.Site) {
+	m.AskAbout(params.Block, heap.AskContents)
+	cell := m.Node(heap.Place(params))
+	m.Split([]heap.Value{m.storedAt(cell, "dstArray"), m.storedAt(cell, "srcArray")}, 0, func(arrays []heap.Value) heap.Value {
+		var sides [2]heap.Pointer
+		var positions [2][]heap.Value
+		for i, side := range []string{"dst", "src"} {
+			if array, ok := m.ToPointer(arrays[i], nil); ok {
+				sides[i], positions[i] = array, m.describedPosition(cell, side)
+			} else {
+				sides[i] = m.describedSide(heap.Place(params), side+"Ptr", side+"Host", side+"Device")
+			}
+		}
+		own := *op
+		m.emitCopy(&own, sides[0], sides[1], graph.Size{}, graph.Size{}, statedDirection(m.storedAt(cell, "kind"), stated), s)
+		for i, position := range positions {
+			if own.Accesses[i].Shape = graph.Scattered; position != nil {
+				placeInArray(&own.Accesses[i], position)
+			}
+		}
+		return nil
+	})
 }
 
 // describedSide finds a pointer in the structure that describes a 2D or 3D copy.

@@ -28,8 +28,26 @@ func init() {
 		"begin": asMethod, "end": asMethod, "cbegin": asMethod, "cend": asMethod, "data": asMethod, "size": asMethod,
 		"make_unique": makeOwner, "make_shared": makeOwner, "make_pair": makeTuple, "make_tuple": makeTuple,
 		"next": neighbour, "prev": neighbour, "bind": bind, "bind_front": bindFront, "tie": tie, "make_cudaPitchedPtr": makePitched, "strcmp": compareStrings,
+		"getenv": environment, "secure_getenv": environment, "atoi": parseSetting, "atol": parseSetting,
 		"async": runAsync, "invoke": invokeBuiltin, "call_once": callOnce, "pthread_create": createThread, "pthread_join": joinThread,
 	})
+}
+
+func environment(m *Runtime, _ *ir.Name, args []heap.Value, s interp.Site) heap.Value {
+	if len(args) != 1 {
+		return nil
+	}
+	return m.Environment(m.Number(m.Load(args[0], s)).Term)
+}
+
+func parseSetting(m *Runtime, _ *ir.Name, args []heap.Value, _ interp.Site) heap.Value {
+	if len(args) != 1 {
+		return nil
+	}
+	if n, ok := m.Parsed(m.Number(args[0]).Term); ok {
+		return n
+	}
+	return nil
 }
 
 func identity(_ *Runtime, _ *ir.Name, args []heap.Value, _ interp.Site) heap.Value {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -28,7 +29,7 @@ func (m *Runtime) storageKind(t *sema.Type, s interp.Site) graph.Memory {
 			return made.Block.Root().Memory
 		}
 	}
-	if !allocator.Is(sema.ClassKind) && strings.Contains(allocator.Name.String(), "pinned") {
+	if !allocator.Is(sema.ClassKind) && slices.Contains(strings.Split(allocator.Name.String(), "_"), "pinned") {
 		return graph.Pinned // Thrust's own allocators
 	}
 	return graph.UnknownMemory

@@ -20,6 +20,11 @@ func (m *Runtime) ContainerMethod(p heap.Place, id name.ID, args []heap.Value, s
 	} else if interp.IsString(p) && !textReaders[method] {
 		m.setText(p)
 	}
+	for i, arg := range args {
+		if number, ok := arg.(heap.Place); ok && number.Type.IsNumber() && sizingMethods[method] {
+			m.Touch(number, graph.Read, s.Argument(i, len(args)))
+		}
+	}
 	var result heap.Value
 	switch p.Type.Container.Kind {
 	case sema.Sequence, sema.FixedArray, sema.View:
@@ -142,6 +147,9 @@ func (m *Runtime) sequenceMethod(p heap.Place, method string, args []heap.Value,
 	return m.Unknown()
 }
 
+// sizingMethods take counts and indexes, which are used without being loaded.
+var sizingMethods = map[string]bool{"resize": true, "reserve": true, "assign": true, "at": true, "first": true, "last": true, "subspan": true}
+
 // reorderingMethods leave other elements at the indexes that were known.
 var reorderingMethods = map[string]bool{
 	"erase": true, "insert": true, "emplace": true, "push_front": true, "emplace_front": true, "remove": true, "remove_if": true, "reverse": true, "sort": true, "splice": true,
@@ -187,6 +195,9 @@ func (m *Runtime) mapMethod(p heap.Place, method string, args []heap.Value, s in
 			}
 			m.constructElement(p, linear.Of(key), args[1:], s)
 			return m.Unknown()
+		}
+		if value, ok := args[1].(heap.Place); ok && m.IsObject(value) && m.Node(value).Temporary {
+			m.Node(value).Released = true // the map takes it over, or a counted copy of it
 		}
 	}
 	return nil

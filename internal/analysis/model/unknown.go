@@ -180,12 +180,26 @@ func (m *Runtime) CallUnknownMethod(object heap.Value, method ir.Segment, args [
 	if !ok {
 		return m.Unknown()
 	}
-	if result.Block.Contents = heap.OpaqueState; m.IsTracked(object, 0) {
+	result.Block.Contents = heap.OpaqueState
+	if tracked := m.IsTracked(object, 0); tracked && m.Discarded == s.Expr {
 		m.UnknownCall(id, []heap.Value{held}, s)
+	} else if tracked {
+		m.mayWaitThrough(held, id, s)
 	} else if result.Block.Val == nil {
 		m.mayWaitForOwnStreams(result.Block.Holder, id, s)
 	}
 	return m.Peek(result)
+}
+
+// mayWaitThrough lets an accessor wait for the streams and events that its object leads to. It leaves the object's buffers alone.
+func (m *Runtime) mayWaitThrough(object heap.Value, method name.ID, s interp.Site) {
+	call := &graph.Op{Name: method.String()}
+	m.Reachable(object, 0, func(v heap.Value) {
+		switch v := m.AsHandle(v).(type) {
+		case heap.Stream, heap.Event, *heap.Handle:
+			m.handOver(v, call, s)
+		}
+	})
 }
 
 // mayWaitForOwnStreams lets an unknown method wait for the streams that its object's fields and accessors have given.

@@ -85,6 +85,7 @@ const (
 	DstPitch  Role = "dpitch"
 	SrcPitch  Role = "spitch"
 	Offset    Role = "offset"
+	Position  Role = "at"
 	CopyKind  Role = "kind"
 	Params    Role = "params"
 	Stream    Role = "stream"

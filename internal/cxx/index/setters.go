@@ -14,6 +14,51 @@ const mostSetterFiles = 12
 
 // Setters returns the functions that may give a field or global its value.
 func (u *Unit) Setters(variable *Decl) []Found {
+	return u.functionsNaming(variable, func(d *Decl) bool { return d.maySet(variable.Name) })
+}
+
+// SettersOfPart adds to the setters of an object the functions that call a method on it which may set one of its fields.
+func (u *Unit) SettersOfPart(object, field *Decl) []Found {
+	methods := name.Set{}
+	for _, setter := range u.Setters(field) {
+		methods[setter.Name] = true
+	}
+	for grown := field.Class != nil; grown; {
+		grown = false
+		for _, d := range field.Class.Members {
+			if d.Kind == skeleton.Function && !methods[d.Name] && d.callsAny(methods) {
+				methods[d.Name], grown = true, true
+			}
+		}
+	}
+	return u.functionsNaming(object, func(d *Decl) bool { return d.maySet(object.Name) || d.callsAny(methods) })
+}
+
+func (d *Decl) maySet(id name.ID) bool { return maySet(d.Inits, id, true) || maySet(d.Body, id, false) }
+
+func (d *Decl) callsAny(functions name.Set) bool {
+	return slices.ContainsFunc(d.Mentions(), func(id name.ID) bool { return functions[id] })
+}
+
+// Naming returns the declarations that mention a name, in the files that can see d.
+func (u *Unit) Naming(d *Decl, id name.ID) (users []Found) {
+	p := u.project
+	defining := p.byPath[d.File.Path]
+	for _, f := range p.mentioningNear(id, []*file{defining}, func() []*file { return nil }) {
+		if !f.closure()[defining] {
+			continue
+		}
+		home := f.home()
+		for _, piece := range home.Pieces {
+			for _, user := range piece.usersOf(id) {
+				users = append(users, Found{user, home.Unit})
+			}
+		}
+	}
+	return users
+}
+
+func (u *Unit) functionsNaming(variable *Decl, wanted func(*Decl) bool) []Found {
 	p := u.project
 	defining := p.byPath[variable.File.Path]
 	if defining == nil {
@@ -36,7 +81,7 @@ func (u *Unit) Setters(variable *Decl) []Found {
 		home := f.home()
 		for _, piece := range home.Pieces {
 			for _, d := range piece.usersOf(variable.Name) {
-				if d.Kind == skeleton.Function && (maySet(d.Inits, variable.Name, true) || maySet(d.Body, variable.Name, false)) {
+				if d.Kind == skeleton.Function && wanted(d) {
 					setters = append(setters, Found{d, home.Unit})
 				}
 			}

@@ -297,31 +297,6 @@ func (r *Resolver) OverridesVirtual(t *Type, id name.ID) bool {
 	})
 }
 
-// Overriders returns the classes of the project that derive from t and declare the method again.
-func (r *Resolver) Overriders(t *Type, id name.ID) []*Type {
-	key := memberKey{t.Class, id}
-	found, ok := r.shared.overrides.Get(key)
-	if ok {
-		return found
-	}
-	seen := map[index.Place]bool{t.Class.Place(): true}
-	for queue := []index.Found{t.Class.Found}; len(queue) > 0; queue = queue[1:] {
-		for _, sub := range queue[0].Unit.Subclasses(queue[0].Decl) {
-			if seen[sub.Place()] {
-				continue
-			}
-			seen[sub.Place()], queue = true, append(queue, sub)
-			if len(sub.MembersNamed(id)) == 0 {
-				continue
-			}
-			if derived := r.generalClass(sub); derived != nil {
-				found = append(found, derived)
-			}
-		}
-	}
-	return r.shared.overrides.Put(key, found)
-}
-
 // IsTrivial reports whether making an object of a class without arguments runs no code and sets nothing.
 func (r *Resolver) IsTrivial(t *Type) bool { return r.isTrivial(t, map[*Class]bool{}) }
 

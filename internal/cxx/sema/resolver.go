@@ -23,7 +23,8 @@ type Project struct {
 	definitions parallel.Table[definitionsKey, []Definition]
 	instances   parallel.Table[declKey, *Instance]
 	evaluated   parallel.Table[*index.Decl, bool] // the functions whose bodies were read for a constant
-	overrides   parallel.Table[memberKey, []*Type]
+	overrides   parallel.Table[memberKey, []Override]
+	stored      parallel.Table[*index.Decl, Stored]
 }
 
 // Resolver answers questions for one goroutine.
