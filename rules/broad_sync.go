@@ -53,7 +53,7 @@ func checkBroadSync(p *Pass) {
 		last := own[len(own)-1]
 		elsewhere := slices.ContainsFunc(own, func(op *graph.Op) bool { return op.Stream != last.Stream })
 		timed := w.Op.Index+1 < frame.End && p.Ops[w.Op.Index+1].Measures()
-		meant := timed || w.Op.Diagnoses || !p.Conds.Implies(last.When, w.Op.When) || p.heat().InTest(frame)
+		meant := timed || p.isMeant(w.Op) || !p.Conds.Implies(last.When, w.Op.When)
 		if elsewhere || meant || w.Purpose != waits.Needed {
 			p.veto(w.Op)
 		} else if slices.Contains(frame.Given, last.Stream) && !last.Stream.IsDefault() {

@@ -17,7 +17,8 @@ var _ = register(&Rule{
 		"and stalls whatever is later added to other streams.",
 	Remedy: "Remove the wait.",
 	Quiet: "The wait keeps off a `staged-copy-race`, or other work is still pending. An unknown callee may need " +
-		"the wait, or a non-blocking stream in a file that shares a header with this one.",
+		"the wait, or a non-blocking stream in a file that shares a header with this one. The wait is in a test, or is " +
+		"there for the `cudaGetLastError` after it.",
 	Bad: `__global__ void fill(float *out) { out[threadIdx.x] = 1.0f; }
 
 float first_result(float *device) {
@@ -42,7 +43,7 @@ float first_result(float *device) {
 
 func checkNeedlessCopySync(p *Pass) {
 	for _, w := range p.waits() {
-		if w.Purpose != waits.AfterCopy {
+		if w.Purpose != waits.AfterCopy || p.isMeant(w.Op) {
 			p.veto(w.Op)
 			continue
 		}

@@ -20,7 +20,8 @@ var _ = register(&Rule{
 	Remedy: "Remove the wait. Work in one stream is already in order.",
 	Quiet: "The wait is next to a timing, or its status is checked right after a launch. Any use of the function " +
 		"needs the wait. Code that was not followed, or cannot be read, runs between the two waits. The wait is for the " +
-		"device, and a caller may have work in a non-blocking stream of the program.",
+		"device, and a caller may have work in a non-blocking stream of the program. The wait is in a test, or is there " +
+		"for the `cudaGetLastError` after it.",
 	Bad: `__global__ void add_one(float *data) { data[threadIdx.x] += 1.0f; }
 
 void count_from_zero(float *data, cudaStream_t stream) {
@@ -45,6 +46,9 @@ func checkRedundantSync(p *Pass) {
 	for _, w := range p.waits() {
 		f := finding.Finding{At: place(w.Op, "redundant wait"), Remedy: "remove the wait"}
 		switch {
+		case p.isMeant(w.Op):
+			p.veto(w.Op)
+			continue
 		case w.Purpose == waits.Repeated:
 			f.Message = describe(w.Op) + " has nothing to wait for"
 			f.Related = []finding.Place{place(w.Other, "nothing was queued since this wait")}
@@ -59,6 +63,12 @@ func checkRedundantSync(p *Pass) {
 		}
 		p.report(w.Op, w.Other, f)
 	}
+}
+
+// isMeant reports whether a wait is there for the status check after it, or is in a test, where nobody minds it.
+func (p *Pass) isMeant(wait *graph.Op) bool {
+	_, frame := wait.UserSite()
+	return wait.Diagnoses || p.heat().InTest(frame)
 }
 
 // checksLaunch reports whether a wait is there to catch the errors of a kernel that its function has just launched.

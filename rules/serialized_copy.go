@@ -93,11 +93,12 @@ func checkSerializedCopy(p *Pass) {
 
 func serialRemedy(s *stall.Stall, cause stall.Cause) string {
 	remedy := "give the copy a stream of its own"
-	if s.Devices {
+	switch {
+	case s.Devices:
 		remedy = "queue each device's work in a stream"
-	} else if s.Loop != nil && s.HasStreams && !cause.Calls[0].Blocking {
+	case s.Loop != nil && s.HasStreams && !cause.Calls[0].Blocking:
 		remedy = "let the turns alternate between two buffers on the device, and keep the copies out of the kernels' stream"
-	} else if s.Loop != nil {
+	case s.Loop != nil:
 		remedy = "let the turns alternate between two or three streams, each with its own buffers on the device"
 	}
 	if slices.ContainsFunc(cause.Calls, func(op *graph.Op) bool { return op.Blocking }) {

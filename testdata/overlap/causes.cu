@@ -208,3 +208,23 @@ void waits_for_an_event_in_each_turn(float **d, int *changed, cudaStream_t *s, c
     cudaEventSynchronize(e[i]);  // want: sync-in-loop
   }
 }
+
+// A loop that only hands data out has nothing to overlap.
+void distribute(float **copies, const float *weights, size_t n, int devices) {
+  for (int d = 0; d < devices; d++) {
+    cudaSetDevice(d);
+    cudaMemcpy(copies[d], weights + d * n, n * sizeof(float), cudaMemcpyHostToDevice);
+  }
+}
+
+// Results that the host needs at once are mostly partial sums, whose size says little.
+float partial_sums(float *state, float *sums, int *changed, int blocks, int steps) {
+  std::vector<float> host(blocks * steps);
+  float total = 0;
+  for (int step = 0; step < steps; step++) {
+    blur<<<blocks, 128>>>(state, sums, changed, blocks);
+    cudaMemcpy(&host[step * blocks], sums, blocks * sizeof(float), cudaMemcpyDeviceToHost);
+    total += host[step * blocks];
+  }
+  return total;
+}

@@ -114,3 +114,9 @@ void one_wait_for_each_device(int first, int second) {
   cudaSetDevice(second);
   cudaDeviceSynchronize();
 }
+
+bool reports_errors_of_the_copy(int *host, const int *device) {
+  cudaMemcpy(host, device, sizeof(int), cudaMemcpyDeviceToHost);
+  cudaDeviceSynchronize();
+  return cudaGetLastError() == cudaSuccess;
+}

@@ -61,6 +61,14 @@ func (f *finder) survey(r region) *survey {
 	return s
 }
 
+// copiesBothWays reports whether sizeable copies go up and down, and so could overlap each other.
+func (s *survey) copiesBothWays() bool {
+	goes := func(direction graph.Direction) bool {
+		return slices.ContainsFunc(s.work, func(op *graph.Op) bool { return op.Direction == direction && s.sizeable(op) })
+	}
+	return goes(graph.HostToDevice) && goes(graph.DeviceToHost)
+}
+
 // causes returns the remedies that apply, the smallest first. Whether each gains anything is for the schedule to say.
 func (s *survey) causes() []Cause {
 	var all []Cause
@@ -183,10 +191,12 @@ func (s *survey) repeatsSizes(allocs series) bool {
 }
 
 // pageable returns the copies that staging slows, or that hold the host for it. Blocking ones count only in a loop that
-// streams new data, and is no harness that times each turn. A stretch leaves the copies of its loops to those,
+// stages new input, and is no harness that times each turn. A stretch leaves the copies of its loops to those,
 // unless their streams were made to overlap.
 func (s *survey) pageable() []series {
-	streams := s.loop != nil && !s.measured && s.movesNewData()
+	streams := s.loop != nil && !s.measured && slices.ContainsFunc(s.seriesOf(func(op *graph.Op) bool {
+		return op.Direction == graph.HostToDevice && overlap.HostMemory(op) == graph.Pageable && s.sizeable(op)
+	}), s.isNew)
 	return s.seriesOf(func(op *graph.Op) bool {
 		inScope := !op.Blocking && (s.loop != nil || op.Turn == nil || s.meant) || op.Blocking && streams
 		holds := !op.Blocking && op.Direction == graph.DeviceToHost

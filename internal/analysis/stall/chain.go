@@ -61,12 +61,16 @@ func repeated(op *graph.Op) bool {
 	return false
 }
 
-// canBeCut reports whether bulk copies feed kernels that take the data element by element.
+// canBeCut reports whether one function's bulk copies feed kernels that take the data element by element.
 func (s *survey) canBeCut(chain *Chain, kernels []*graph.Op) bool {
 	if len(chain.Uploads) == 0 || len(kernels) == 0 {
 		return false
 	}
 	chain.Kernel = kernels[0]
+	_, from := chain.Uploads[0].UserSite()
+	if _, to := chain.Download.UserSite(); from != to {
+		return false // no one function could cut it
+	}
 	for _, copied := range append(slices.Clone(chain.Uploads), chain.Download) {
 		device := &copied.Accesses[count(copied == chain.Download)]
 		used := false

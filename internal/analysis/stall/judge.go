@@ -145,12 +145,15 @@ func (s *survey) level(stall *Stall) finding.Level {
 	}
 	overlapMeant := s.meant || s.devices
 	sure := gain >= warningGain && s.kernels && !s.hidden && s.isShown(stall)
+	mattersOnce := overlapMeant && stall.Overlaps || sure && s.isRepeatedByCallers(stall)
 	switch {
-	case gain < least, !s.kernels && lead.Kind != Serial && !s.meant:
+	case gain < least, !s.kernels && !s.meant && (lead.Kind != Serial || !s.copiesBothWays()):
 		return 0
+	case lead.Kind == Serial && !stall.Overlaps:
+		return 0 // all that the streams would bring is the pinning that comes with them
 	case !overlapMeant && s.isCounted(stall) && stall.Now-stall.After < noticeable:
 		return 0
-	case s.loop == nil && !(overlapMeant && stall.Overlaps) && !(sure && s.isRepeatedByCallers(stall)):
+	case s.loop == nil && !mattersOnce:
 		return 0
 	case sure:
 		return finding.Warning

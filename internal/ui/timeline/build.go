@@ -256,8 +256,8 @@ func (b *builder) mark(f finding.Finding, number int) bool {
 		}
 	}
 	for _, i := range steps {
-		if marks := b.Steps[i].Findings; !slices.Contains(marks, number) {
-			b.Steps[i].Findings = append(marks, number)
+		if step := &b.Steps[i]; !slices.Contains(step.Findings, number) {
+			step.Findings = append(step.Findings, number)
 		}
 	}
 	return len(steps) > 0
