@@ -18,7 +18,7 @@ var _ = register(&Rule{
 	Why: "The device runs dry while the host wakes up and queues the next work, and readers look for a " +
 		"dependency that is not there.",
 	Remedy: "Remove the wait. Work in one stream is already in order.",
-	Quiet: "The wait is next to a timing, or its status is checked right after a launch. Any use of the function " +
+	Quiet: "The wait is next to a timing, or its status is checked after a launch. Only a caller waits again. Any use of the function " +
 		"needs the wait. Code that was not followed, or cannot be read, runs between the two waits. The wait is for the " +
 		"device, and a caller may have work in a non-blocking stream of the program. The wait is in a test, or is there " +
 		"for the `cudaGetLastError` after it.",
@@ -52,7 +52,7 @@ func checkRedundantSync(p *Pass) {
 		case w.Purpose == waits.Repeated:
 			f.Message = describe(w.Op) + " has nothing to wait for"
 			f.Related = []finding.Place{place(w.Other, "nothing was queued since this wait")}
-		case w.Purpose == waits.Superseded && !checksLaunch(p.Graph, w.Op):
+		case w.Purpose == waits.Superseded && !checksLaunch(w) && !endsItsFunction(w):
 			f.Message = describe(w.Op) + " waits for work that nothing needs before the next wait"
 			f.Related = []finding.Place{place(w.Other, "this waits for the same work")}
 			f.Notes = []string{fmt.Sprintf("on %s the model expects it to leave the device idle for %v",
@@ -71,10 +71,19 @@ func (p *Pass) isMeant(wait *graph.Op) bool {
 	return wait.Diagnoses || p.heat().InTest(frame)
 }
 
-// checksLaunch reports whether a wait is there to catch the errors of a kernel that its function has just launched.
-func checksLaunch(g *graph.Graph, wait *graph.Op) bool {
-	before := g.Ops[wait.Index-1]
-	_, launcher := before.UserSite()
-	_, waiter := wait.UserSite()
-	return wait.Checked && launcher == waiter && (before.Kind == graph.Kernel || before.Kind == graph.GraphLaunch)
+// checksLaunch reports whether a wait is there to catch the errors of the kernel that was launched last.
+func checksLaunch(w *waits.Wait) bool {
+	var last *graph.Op
+	for _, op := range w.PendingWork() {
+		if last == nil || op.Index > last.Index {
+			last = op
+		}
+	}
+	return w.Op.Checked && last != nil && (last.Kind == graph.Kernel || last.Kind == graph.GraphLaunch)
+}
+
+// endsItsFunction reports whether only a caller's wait covers the work too. The function then promises to finish it.
+func endsItsFunction(w *waits.Wait) bool {
+	_, frame := w.Op.UserSite()
+	return !w.Other.Frame.Within(frame)
 }

@@ -120,3 +120,16 @@ bool reports_errors_of_the_copy(int *host, const int *device) {
   cudaDeviceSynchronize();
   return cudaGetLastError() == cudaSuccess;
 }
+
+static void launch_bump(int *device) {
+  if (device == nullptr) return;
+  for (int i = 0; i < 2; i++) bump<<<1, 32>>>(device);
+}
+
+int checks_the_launch_of_a_helper(int *device) {
+  int result;
+  launch_bump(device);
+  if (cudaDeviceSynchronize() != cudaSuccess) return -1;
+  cudaMemcpy(&result, device, sizeof result, cudaMemcpyDeviceToHost);
+  return result;
+}

@@ -33,7 +33,7 @@ func NewHeat(g *graph.Graph, root string) *Heat {
 var (
 	testMacro  = regexp.MustCompile(`^([A-Z0-9]+_)*(TEST|BENCHMARK|SCENARIO)(_[A-Z0-9]+)*$`)
 	testFolder = regexp.MustCompile(`(?i)(^|/)((unit|[gu])?[-_]?test(s|ing)?|\w+[-_]tests?|bench(marks?)?)/`)
-	testFile   = regexp.MustCompile(`(^|/)([Tt]est[-_][^/]+|[^/]+([-_.](unit)?tests?|[a-z]Tests?)\.[^/]+)$`)
+	testFile   = regexp.MustCompile(`(^|/)([Tt]est[-_A-Z][^/]+|[^/]+([-_.](unit)?tests?|[a-z]Tests?)\.[^/]+)$`)
 )
 
 // InTest reports whether a function is a unit test, or is in a file of tests or benchmarks.

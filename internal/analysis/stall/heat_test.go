@@ -25,6 +25,7 @@ func TestTestsAreToldByMacroFolderAndFile(t *testing.T) {
 		{"run", "benchmarks/blur.cu", true},
 		{"run", "src/blur_test.cu", true},
 		{"run", "src/test_blur.cu", true},
+		{"main", "src/testBlur.cu", true},
 		{"run", "src/BlurTest.cpp", true},
 	} {
 		frame := &graph.Frame{Function: c.function, Code: &ir.Function{File: source.NewFile(heat.root+"/"+c.path, nil)}}
