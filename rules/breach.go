@@ -131,6 +131,9 @@ func wordLeftPending(g *graph.Graph, b contract.Breach) (rule string, f finding.
 	}
 	wait := "call `cudaStreamSynchronize(" + cmp.Or(work.Stream.Name, spell.DefaultStream) + ")`"
 	switch {
+	case op.Kind == graph.Free:
+		f.Message = b.At.Buffer.String() + " is released while " + describe(work) + " in " + work.Stream.String() + " may still be using it"
+		rule, f.At.Label, f.Remedy = "free-in-flight", "released here", "release it in "+work.Stream.String()
 	case op.Queued():
 		f.Message = describe(op) + " " + verb(b.At.Mode) + " " + b.At.Buffer.String() + " in " + op.Stream.String() + " while " + describe(work) + " in " + work.Stream.String() + " may still be using it"
 		rule, f.At.Label = "stream-race", "queued in "+op.Stream.String()

@@ -74,7 +74,7 @@ func rootOf(op *graph.Op) *graph.Frame {
 func (r *Report) assume(premise string) {
 	r.Assumes, r.Level = premise, min(r.Level, finding.Warning)
 	r.Message += ", if " + premise
-	r.Notes = append(r.Notes, "no caller in sight does that, but one may; if none can, say so here with `// cudalint: ignore["+r.Rule+"]` and the reason")
+	r.Notes = append(r.Notes, "code out of sight may bring that about; if none can, say so here with `// cudalint: ignore["+r.Rule+"]` and the reason")
 }
 
 func wordPremises(g *graph.Graph, premises []graph.Premise, a, b *graph.Op) string {

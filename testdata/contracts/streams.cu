@@ -71,6 +71,17 @@ void orders_them_where_they_differ(int *d, cudaStream_t a, cudaStream_t b, cudaE
   fill<<<1, kCount, 0, b>>>(d);
 }
 
+void insists_on_one_stream(int *d, cudaStream_t a, cudaStream_t b) {
+  if (a != b) return;
+  fill<<<1, kCount, 0, a>>>(d);
+  fill<<<1, kCount, 0, b>>>(d);
+}
+
+void fetched_out_of_sight(Handle handle, int *d, int *h) {
+  fill<<<1, kCount, 0, stream_of(handle)>>>(d);
+  cudaMemcpy(h, d, kBytes, cudaMemcpyDeviceToHost);  // want: ignored-stream
+}
+
 void two_ways_to_one_stream(int *d, Context &context, Helper &helper) {
   fill<<<1, kCount, 0, context.stream>>>(d);
   fill<<<1, kCount, 0, helper.context->stream>>>(d);
@@ -108,4 +119,12 @@ static void rotates(unsigned count) {
     stop = report(slots[turn % count][0]);  // want: host-read-before-sync
     fill<<<1, kCount, 0, lanes[turn % count]>>>(slots[turn % count]);
   }
+}
+
+// A test that ends the path is not remembered.
+void throws_unless_one_stream(int *d, cudaStream_t a, cudaStream_t b) {
+  if (a != b) throw 1;
+  fill<<<1, kCount, 0, a>>>(d);
+  // cudalint: ignore[stream-race] the streams were found to be one
+  fill<<<1, kCount, 0, b>>>(d);
 }

@@ -44,7 +44,8 @@ type Breach struct {
 type Function struct {
 	*graph.Graph
 	origins graph.Origins
-	given   *graph.Stream      // the one stream in which callers expect its work; nil without one, or with several
+	given   *graph.Stream // the one stream in which callers expect its work; nil without one, or with several
+	fetched map[*graph.Stream]bool
 	worst   *graph.Supposition // nil if no caller can take any order away
 }
 
@@ -57,7 +58,7 @@ func CanMatter(g *graph.Graph) bool {
 // Of returns a root as its callers see it.
 func Of(g *graph.Graph, origins graph.Origins) *Function {
 	f := &Function{Graph: g, origins: origins}
-	f.given = f.givenStream()
+	f.given, f.fetched = f.givenStream(), f.fetchedStreams()
 	if f.dependsOnCaller() {
 		f.worst = g.Suppose(graph.Caller{Apart: f.apart, Distinct: f.distinct, Supplies: f.supplies, Works: f.given})
 	}
@@ -69,7 +70,9 @@ func (f *Function) Conflicts() []graph.Supposed {
 	if f.worst == nil {
 		return nil
 	}
-	return f.worst.Conflicts()
+	return slices.DeleteFunc(f.worst.Conflicts(), func(c graph.Supposed) bool {
+		return slices.ContainsFunc(c.Premises, func(p graph.Premise) bool { return f.rulesOut(p, f.Conds.And(c.Earlier.Op.When, c.Later.Op.When)) })
+	})
 }
 
 // Breaches returns what else a caller can make go wrong. object returns the root's class, or nil; it is costly, and seldom asked.

@@ -74,8 +74,7 @@ func inOtherArm(code *ir.Function, a, b source.Span) (found bool) {
 func (o *Object) selecting() (found *member) {
 	votes := 0
 	for _, m := range o.members {
-		// What a part of the object does for itself says nothing of the whole.
-		if m.selection != nil && (m.selection.Fields == 1 || m.code.Contains(m.selection.Site) || maySelect(m.decl) || isOwn(m.selection.Origin)) {
+		if m.selectsForAll() {
 			if votes++; found == nil || found.decl.Role != skeleton.Ordinary && m.decl.Role == skeleton.Ordinary {
 				found = m
 			}
@@ -87,6 +86,12 @@ func (o *Object) selecting() (found *member) {
 		return nil
 	}
 	return found
+}
+
+// selectsForAll reports whether a method selects the device of the whole object. What one part does for itself says nothing of the others.
+func (m *member) selectsForAll() bool {
+	s := m.selection
+	return s != nil && (s.Fields == 1 || m.code.Contains(s.Site) || maySelect(m.decl) || slices.Contains(m.decl.Mentions(), name.Of(s.Path[len(holder(s.Path)):])))
 }
 
 func (o *Object) omitsSelection(m *member, run *Method) bool {

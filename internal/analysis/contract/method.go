@@ -2,11 +2,12 @@ package contract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
 
 // node is a stream or event in the order that an object's methods can bring about. A member goes by its path, without indexes.
@@ -32,8 +33,9 @@ type link struct {
 type touch struct {
 	graph.Use
 	path   string
-	stream node   // host for an access by the host
-	behind []node // of work that is pending at the return: all that follows it by then
+	stream node      // host for an access by the host
+	guards []name.ID // the names in the conditions that may keep it from running
+	behind []node    // of work that is pending at the return: all that follows it by then
 }
 
 // Method is what one call of a method means for the calls before and after it. It outlives its run.
@@ -46,6 +48,7 @@ type Method struct {
 
 	handles   name.Set // the members whose streams or events it operates on, or creates
 	handedOut name.Set
+	changed   name.Set
 	created   []node // events
 	recorded  []node
 	awaits    []eventWait
@@ -64,7 +67,7 @@ type eventWait struct {
 
 // Method returns the root's part in its object.
 func (f *Function) Method() *Method {
-	m := &Method{title: f.Root.Function, code: f.Root.Code.In(f.Root.Code.File), handles: name.Set{}, handedOut: name.Set{}}
+	m := &Method{title: f.Root.Function, code: f.Root.Code.In(f.Root.Code.File), handles: name.Set{}, handedOut: name.Set{}, changed: f.origins.Changed}
 	for v, o := range f.origins.Of {
 		if o.Source == graph.Member && v.Made.Valid() {
 			m.handles[o.Head], m.created = true, append(m.created, node(family(o.Path)))
@@ -76,7 +79,7 @@ func (f *Function) Method() *Method {
 	for _, op := range f.Ops {
 		m.links = append(m.links, f.linksOf(op)...)
 		f.noteHandles(m, op)
-		if op.Thread == 0 && op.During == nil && (op.IsWork() || op.Kind == graph.HostAccess) {
+		if op.Thread == 0 && op.During == nil && (op.IsWork() || op.Kind == graph.HostAccess || op.Kind == graph.Free && op.Queued()) {
 			f.noteTouches(m, op)
 		}
 	}
@@ -112,7 +115,7 @@ func (f *Function) eventNode(e *graph.Event) node {
 
 // isOwn reports whether a member is part of the object itself. What lies behind a pointer, others may reach too.
 func isOwn(o graph.Origin) bool {
-	return o.Source == graph.Member && !o.Lost && !strings.Contains(o.Path, "->")
+	return o.Source == graph.Member && !o.Lost && !o.Shared
 }
 
 func (f *Function) linksOf(op *graph.Op) (links []link) {
@@ -193,14 +196,14 @@ func (f *Function) noteTouches(m *Method, op *graph.Op) {
 		if o.Source != graph.Member || o.Keyed || o.Lost || a.Mode&^graph.Maybe == 0 {
 			continue
 		}
-		t := touch{Use: graph.Use{Op: op, Access: a}, path: o.Path, stream: host}
+		t := touch{Use: graph.Use{Op: op, Access: a}, path: o.Path, stream: host, guards: f.guardsOf(op)}
 		if op.Queued() {
 			t.stream = f.streamNode(op.Stream)
 		}
 		if !a.Buffer.Fresh {
 			m.touches = append(m.touches, t)
 		}
-		if !op.Queued() || o.Replaced || t.Staged() || !f.answersFor(t) || f.FirstWait(op, nil) != nil {
+		if !op.IsWork() || o.Replaced || t.Staged() || !f.answersFor(t) || f.FirstWait(op, nil) != nil {
 			continue
 		}
 		if behind == nil {
@@ -209,6 +212,23 @@ func (f *Function) noteTouches(m *Method, op *graph.Op) {
 		t.behind = behind
 		m.pending = append(m.pending, t)
 	}
+}
+
+// guardsOf returns the names in the tests that come before an operation, unless it runs on every path.
+func (f *Function) guardsOf(op *graph.Op) (names []name.ID) {
+	if f.Conds.Implies(f.Ops[len(f.Ops)-1].When, op.When) {
+		return nil
+	}
+	for frame := op.Frame; frame != nil; frame = frame.Parent {
+		site := op.SiteIn(frame)
+		ir.Walk(frame.Code.Body, func(t ir.Tree) bool {
+			if branch, ok := t.(*ir.If); ok && branch.Start < site.Start {
+				names = append(names, spell.Names(branch.Cond)...)
+			}
+			return t.Range().Start < site.Start
+		})
+	}
+	return names
 }
 
 // answersFor reports whether it is up to the object to order work. A stream that is passed to a call is the caller's to order.

@@ -213,6 +213,9 @@ func (o *Object) conflictWith(t touch, m *member) (leftBy, bool) {
 		if !earlier.Mode.Conflicts(t.Mode) || !overlap(earlier.touch, t) || !areApart(earlier.touch, t) {
 			continue
 		}
+		if earlier.by.public && slices.ContainsFunc(t.guards, func(id name.ID) bool { return earlier.by.changed[id] }) {
+			continue // the earlier call has left word, and this one asks
+		}
 		// Calling either method once more is no way to wait: the one queues the work again, and the other meets it.
 		counts := func(l linkBy) bool {
 			if l.by == m {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/source"
 )
@@ -53,7 +54,7 @@ func (f *Function) apart(a, b *graph.Stream) bool {
 	case a.Kind != graph.UnknownStream:
 		return a.Kind != graph.Legacy && b.Kind != graph.Legacy && !a.Opaque && !b.Opaque // no caller has a say in it
 	case !f.cameIn(a):
-		return false
+		return b.Kind == graph.Legacy && f.fetched[a]
 	case b.Kind == graph.Legacy:
 		return true
 	case b.Kind == graph.PerThread:
@@ -62,6 +63,28 @@ func (f *Function) apart(a, b *graph.Stream) bool {
 		return !b.Opaque && !f.origin(&a.Variable).Lost && !f.origin(&a.Variable).Keyed
 	}
 	return f.cameIn(b) && f.mayDiffer(a, b)
+}
+
+// rulesOut reports whether the code has tested a premise about streams, and found it false wherever a condition holds.
+func (f *Function) rulesOut(p graph.Premise, when cond.Cond) bool {
+	switch p.Kind {
+	case graph.Different:
+		return f.Conds.Implies(when, f.origins.Same(p.Stream, p.Other))
+	case graph.Unblocked:
+		return f.Conds.Implies(when, f.origins.Same(p.Stream, &graph.Stream{Kind: graph.Legacy}))
+	}
+	return false
+}
+
+// fetchedStreams returns the streams that code out of sight has returned, and that the root's own calls name.
+func (f *Function) fetchedStreams() map[*graph.Stream]bool {
+	fetched := map[*graph.Stream]bool{}
+	for _, op := range f.Ops {
+		if op.IsWork() && op.Stream.Name == "" && !op.Library && !op.Blocking && op.Frame == f.Root && len(f.Root.Code.Params) > 0 {
+			fetched[op.Stream] = true
+		}
+	}
+	return fetched
 }
 
 // isNamed reports whether the root has a stream at hand: as a parameter, or as a field of one or of its object.
@@ -108,6 +131,9 @@ func (f *Function) sideWork(object func() *Object) (found []Breach) {
 		var unforked, unjoined graph.Use
 		for _, op := range f.Ops {
 			if op.Stream != side || !op.IsWork() || op.Thread != 0 || op.During != nil {
+				continue
+			}
+			if f.rulesOut(graph.Premise{Kind: graph.Different, Stream: side, Other: f.given}, op.When) {
 				continue
 			}
 			use := f.argumentOf(op)

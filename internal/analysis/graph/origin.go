@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
 )
@@ -24,6 +25,7 @@ type Origin struct {
 	Fields     int     // the named fields that it passes through
 	Keyed      bool    // it has an index that is not known
 	ByArgument bool    // the caller passes that index
+	Shared     bool    // it passes through a pointer that others may hold too
 	Lost       bool    // code that was not followed may have put it there
 	Replaced   bool    // the root leaves something else there
 	HandedOut  bool    // the root leaves it in one of its arguments
@@ -39,4 +41,6 @@ type Selection struct {
 type Origins struct {
 	Of         map[*Variable]Origin
 	Selections []Selection
+	Changed    name.Set                     // the members in which it leaves another number
+	Same       func(a, b *Stream) cond.Cond // the condition under which the code has found two streams to be one
 }

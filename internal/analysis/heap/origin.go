@@ -3,10 +3,12 @@ package heap
 import (
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/source"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
 // NoteSelection marks a number as one that the code selects a device by.
@@ -18,12 +20,23 @@ func (h *Heap) NoteSelection(device Value, at source.Span) {
 
 // Origins returns the paths by which a finished root shares streams, events, buffers and device numbers with its callers.
 func (h *Heap) Origins() graph.Origins {
-	o := graph.Origins{Of: map[*graph.Variable]graph.Origin{}}
+	o := graph.Origins{Of: map[*graph.Variable]graph.Origin{}, Changed: name.Set{}}
+	handles := map[*graph.Stream]linear.Term{}
+	o.Same = func(a, b *graph.Stream) cond.Cond {
+		x, isNumber := handles[a]
+		if y, alike := handles[b]; isNumber && (alike || b.Kind == graph.Legacy) {
+			return h.IsZeroTerm(x.Sub(y))
+		}
+		return cond.False
+	}
 	// What was read from the entry state goes by the cell that it was read from, whatever that holds now.
-	for _, info := range h.Symbols {
+	for s, info := range h.Symbols {
+		if info.Stream != nil {
+			handles[info.Stream] = linear.Symbol(s).Term()
+		}
 		if info.Origin != nil && (info.Stream != nil || info.Event != nil || info.selected.Valid()) {
 			origin := h.originOf(info.Origin)
-			origin.Lost = origin.Lost || info.Opaque
+			origin.Lost = info.Opaque
 			info.place(&o, origin)
 		}
 	}
@@ -35,6 +48,11 @@ func (h *Heap) Origins() graph.Origins {
 		}
 	}
 	for cell := range h.blockSlab.all {
+		if cell.Written && cell.IsField && cell.Val != nil && h.IsPlainNumber(cell.Val) {
+			if origin := h.originOf(cell); origin.Source == graph.Member {
+				o.Changed[origin.Head] = true
+			}
+		}
 		Alternatives(cell.Val, func(v Value) {
 			if info := h.InfoOf(v); info != nil && (info.Stream != nil || info.Event != nil || info.selected.Valid()) && info.Origin != cell {
 				info.place(&o, h.storedIn(cell))
@@ -116,6 +134,7 @@ func (h *Heap) originOf(cell *Block) (o graph.Origin) {
 		case !b.Variable && b.Label == thisName:
 			o.Source = graph.Member
 		case !b.Variable && b.Holder != nil:
+			o.Shared = o.Shared || b != cell && !b.Contained && !isSoleOwner(b.Holder) && o.Fields > 0
 			b = b.Holder
 			continue
 		case b.Decl != nil || b.Static:
@@ -129,6 +148,11 @@ func (h *Heap) originOf(cell *Block) (o graph.Origin) {
 		return o
 	}
 	return graph.Origin{}
+}
+
+// isSoleOwner reports whether a cell is the pointer in a unique_ptr.
+func isSoleOwner(cell *Block) bool {
+	return cell.IsField && cell.Holder.DeclaredType.Is(sema.ContainerKind) && cell.Holder.DeclaredType.Container.Kind == sema.UniqueOwner
 }
 
 // isArgument reports whether a number is made of nothing but what the caller has passed.
