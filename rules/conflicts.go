@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
@@ -33,7 +32,7 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 		}
 	case c.Accident != nil:
 		// A function that calls itself asynchronous leaves the wait for a container that it returns to its caller.
-		byContract := second.Returned && !first.Single && strings.Contains(strings.ToLower(second.Frame.Function), "async")
+		byContract := second.Returned && !first.Single && callsItselfAsync(second.Frame)
 		if c.Accident.Stated != graph.DeviceToDevice && !byContract {
 			return accidentalOrder
 		}

@@ -1,8 +1,12 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/source"
 )
 
 var _ = register(&Rule{
@@ -11,7 +15,8 @@ var _ = register(&Rule{
 	Level:   finding.Warning,
 	Summary: "A download is read without a wait, which works only for pageable memory",
 	What: "The target of an asynchronous download is read with no wait, or is a local variable that is " +
-		"returned, and its memory is pageable or of unknown kind.",
+		"returned, and its memory is pageable or of unknown kind. If one helper that takes no stream causes this " +
+		"for several callers, it is reported once, in the helper.",
 	Why: "Today an asynchronous copy to pageable memory returns only when it is complete, but CUDA does not " +
 		"promise that. Pinning the buffer, the usual first optimization, turns the code into a race.",
 	Remedy: "Synchronize the copy's stream before the read. It costs next to nothing while the memory is " +
@@ -50,6 +55,7 @@ func checkReliesOnPageable(p *Pass) {
 			Message: c.Earlier.Buffer.String() + " is " + use + " with no wait after " + describe(c.Earlier.Op) + ", which is safe only while the download's target is pageable",
 			At:      finding.Place{Label: use + " here"},
 			Remedy:  p.hostWait(c.Earlier.Op, c.Later.Op) + " first",
+			Cause:   p.helperWithoutWait(c.Accident, c.Later.Op),
 		}
 		if site, frame := c.Later.Op.UserSite(); frame.Depth > common.Depth && !c.Later.Op.Queued() {
 			// An accessor serves many callers, and the wait belongs in the one that downloads.
@@ -60,4 +66,33 @@ func checkReliesOnPageable(p *Pass) {
 		}
 		return f
 	})
+}
+
+// helperWithoutWait blames the innermost function that returns with a download under way, and that does not leave
+// the wait to its callers. It returns nil if the function that holds the use is the first such.
+func (p *Pass) helperWithoutWait(download, use *graph.Op) *finding.Cause {
+	helper := download.Frame
+	for !use.Frame.Within(helper) && (helper.Lambda || helper.Code == nil || len(helper.Given) > 0 || helper.GivenZero || callsItselfAsync(helper)) {
+		helper = helper.Parent
+	}
+	if use.Frame.Within(helper) {
+		return nil
+	}
+	wait := "wait for the download's stream"
+	if stream := spell.StreamOf(p.Graph, download, spell.Before(download, helper)); stream != "" {
+		wait = "call `cudaStreamSynchronize(" + stream + ")`"
+	}
+	return &finding.Cause{
+		Helper: source.Span{File: helper.Code.File, Start: helper.Code.Start, End: helper.Code.End},
+		Finding: finding.Finding{
+			Rule: p.rule.ID, Level: p.rule.Level, Function: helper.Function,
+			Message: "`" + helper.Function + "` returns with no wait after its download, and its callers use the target, which is safe only while that is pageable",
+			At:      finding.Place{Span: download.SiteIn(helper), Label: "nothing waits for this download"},
+			Remedy:  wait + " before `" + helper.Function + "` returns",
+		},
+	}
+}
+
+func callsItselfAsync(f *graph.Frame) bool {
+	return strings.Contains(strings.ToLower(f.Function), "async")
 }

@@ -251,7 +251,7 @@ func (a *Application) aboutCell(q question) (given answer, known, private bool) 
 		case heap.AskHandles:
 			known = known || m.ReachesHandles(heap.Place(p))
 		case heap.AskClass:
-			if p.Block = m.Node(heap.Place(p)); p.Block.Class != nil && (len(p.Block.Class.Class.Bases) > 0 || q.cell.typ == nil && q.cell.kind != input) {
+			if p.Block = m.Node(heap.Place(p)); p.Block.Class != nil && (p.Block.Class.Class != nil && len(p.Block.Class.Class.Bases) > 0 || q.cell.typ == nil && q.cell.kind != input) {
 				given.class, known, private = p.Block.Class, true, heap.Leaves(target) > 1
 			}
 		}

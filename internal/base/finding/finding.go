@@ -36,6 +36,13 @@ type Finding struct {
 	Remedy   string
 	Function string // the function that holds At; empty at file scope
 	Fix      *Fix
+	Cause    *Cause // nil unless a change in one helper mends this for all its callers
+}
+
+// Cause is a finding as the helper that causes it would tell it, for when several callers suffer from it.
+type Cause struct {
+	Finding
+	Helper source.Span // the function
 }
 
 // Fix is a set of edits that was checked to remove a finding.
@@ -68,5 +75,8 @@ func (f *Finding) Reword(word func(string) string) {
 	}
 	for i := range f.Notes {
 		f.Notes[i] = word(f.Notes[i])
+	}
+	if f.Cause != nil {
+		f.Cause.Reword(word)
 	}
 }

@@ -108,6 +108,7 @@ func (plan *Plan) Lint(analyse func(*Project) engine.Result) *Result {
 		}
 	}
 	r.countUnread(plan.unread)
+	r.Findings = gatherByCause(r.Findings)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.At.Span.Compare(b.At.Span) })
 	slices.SortFunc(r.Skips, func(a, b finding.Skip) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))

@@ -34,7 +34,8 @@ type Finding struct {
 	Fingerprint string
 
 	identity baseline.Identity
-	found    finding.Level // before the settings changed it
+	cause    baseline.Identity // of Cause
+	found    finding.Level     // before the settings changed it
 }
 
 // Faulted reports whether something that should have been analysed was not.

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/savedfile"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -15,6 +13,7 @@ import (
 	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/driver/outline"
 	"github.com/cudalint/cudalint/internal/driver/suppress"
+	"golang.org/x/sync/errgroup"
 )
 
 // review applies a project's rule selection, levels and suppression comments to what the engine found.
@@ -65,15 +64,33 @@ func (r *review) consider(f finding.Finding) {
 		return
 	}
 	file := r.file(f.At.Span.File)
-	if file.comments.Silences(&f) {
+	// Both comments count as used.
+	here, atCause := file.comments.Silences(&f), f.Cause != nil && r.file(f.Cause.At.Span.File).comments.Silences(&f.Cause.Finding)
+	if here || atCause {
 		r.suppressed++
 		return
 	}
-	found := f.Level
-	f.Level = r.Settings.LevelOf(&f)
-	code := file.outline.Code(file.outline.Statement(f.At.Span))
-	identity := baseline.Identify(f.Rule, filepath.ToSlash(discover.Relative(r.anchor, path)), f.Function, code)
-	r.kept = append(r.kept, Finding{Finding: f, identity: identity, found: found})
+	kept := Finding{Finding: f, identity: r.identify(&f), found: f.Level}
+	kept.Level = r.Settings.LevelOf(&f)
+	if f.Cause != nil && r.answersFor(&f.Cause.Finding) {
+		kept.cause = r.identify(&f.Cause.Finding)
+	} else {
+		kept.Cause = nil
+	}
+	r.kept = append(r.kept, kept)
+}
+
+// answersFor reports whether a finding is of a kind, and in a file, that the run was asked about.
+func (r *review) answersFor(f *finding.Finding) bool {
+	path := f.At.Span.File.Path
+	_, isTarget := slices.BinarySearch(r.Targets, path)
+	return isTarget && r.Settings.Enabled(f.Rule, path)
+}
+
+func (r *review) identify(f *finding.Finding) baseline.Identity {
+	file := f.At.Span.File
+	outline := r.file(file).outline
+	return baseline.Identify(f.Rule, filepath.ToSlash(discover.Relative(r.anchor, file.Path)), f.Function, outline.Code(outline.Statement(f.At.Span)))
 }
 
 // commentedTargets returns the targets that may hold stale comments, which a file without findings can too.
