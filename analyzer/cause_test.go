@@ -15,7 +15,7 @@ func TestAHelperWithoutAWaitIsOneFinding(t *testing.T) {
 		helper, call, want string
 	}{
 		"its own stream": {"void fetch(V *host, const int *device) {\n" + download + ");\n}", "fetch(&v, d)", "3 with 3 places and a fix"},
-		"silenced there": {"void fetch(V *host, const int *device) {\n" + download + "); // cudalint-ignore relies-on-pageable\n}", "fetch(&v, d)", ""},
+		"silenced there": {"void fetch(V *host, const int *device) {\n" + download + "); // cudalint: ignore[relies-on-pageable]\n}", "fetch(&v, d)", ""},
 		"given a stream": {"void fetch(V *host, const int *device, cudaStream_t s) {\n" + download + ", s);\n}", "fetch(&v, d, 0)", "5 6 7"},
 		"called async":   {"void fetch_async(V *host, const int *device) {\n" + download + ");\n}", "fetch_async(&v, d)", "5 6 7"},
 	} {

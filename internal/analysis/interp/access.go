@@ -164,7 +164,7 @@ func (m *Machine) NoteStored(cell *heap.Block, v heap.Value) {
 			}
 		case heap.Stream:
 			// One that is made on first use, and stored under an unknown key, may be the one that any other key finds.
-			v.Opaque = v.Opaque || cell.Index == heap.UnknownIndex && cell.Region().Contained && m.Guard != cond.True
+			v.Opaque = v.Opaque || cell.Index == heap.UnknownIndex && (cell.Region().Contained || cell.FrameOf() == nil) && m.Guard != cond.True
 			if v.Fresh && rename(v.Owner, v.Name == "") {
 				v.Name, v.Owner = cell.HandleName(), cell.FrameOf()
 			}
