@@ -82,7 +82,7 @@ func (p *Pass) dispatchesCopy(queued, onHost *graph.Op) bool {
 // copiesTheSame reports whether one call, run twice with only copies in between, writes the same bytes both times.
 func (p *Pass) copiesTheSame(a, b *graph.Op) bool {
 	sameRange := func(x, y graph.Access) bool { return x.Buffer == y.Buffer && x.Start.Equal(y.Start) }
-	return a.Kind == graph.Copy && a.Site == b.Site && b.Index-a.Index < maxOpsAround && slices.EqualFunc(a.Accesses, b.Accesses, sameRange) &&
+	return a.Kind == graph.Copy && a.Site == b.Site && slices.EqualFunc(a.Accesses, b.Accesses, sameRange) &&
 		!slices.ContainsFunc(p.Ops[a.Index:b.Index], func(op *graph.Op) bool { return op.Site != a.Site })
 }
 
@@ -165,8 +165,7 @@ func (p *Pass) whyUnordered(c graph.Conflict) string {
 	if first.Kind == graph.Copy && first.Blocking && first.Direction == graph.HostToDevice {
 		return describe(first) + " from pageable memory returns once the source is staged, at every size; the data may still be on its way"
 	}
-	const mostSearched = 200
-	for _, op := range slices.Backward(p.Ops[max(first.Index, second.Index-mostSearched)+1 : second.Index]) {
+	for _, op := range slices.Backward(p.Ops[min(first.Index+1, second.Index):second.Index]) {
 		if op.Assumed || op.Thread != second.Thread || !p.Conds.Compatible(op.When, second.When) {
 			continue
 		}

@@ -24,7 +24,6 @@ func remedyPoints(earlier, later *graph.Op) []spell.Point {
 
 // hostWait advises the narrowest wait that covers queued work, and names its function if that is not the finding's.
 func (p *Pass) hostWait(work, before *graph.Op) string {
-	const mostSearched = 200
 	points := remedyPoints(work, before)
 	_, user := before.UserSite()
 	call := func(function string, op *graph.Op, name func(spell.Point) string) string {
@@ -38,7 +37,7 @@ func (p *Pass) hostWait(work, before *graph.Op) string {
 		}
 		return ""
 	}
-	for _, op := range p.Ops[min(work.Index+1, before.Index):min(before.Index, work.Index+mostSearched)] {
+	for _, op := range p.Ops[min(work.Index+1, before.Index):before.Index] {
 		if op.Kind != graph.Record || op.Stream != work.Stream || !p.Conds.Implies(before.When, op.When) {
 			continue
 		}

@@ -26,18 +26,11 @@ type kernelKey struct {
 // Runner runs device code for one root.
 type Runner struct {
 	*interp.Machine
-	kernels     map[kernelKey]*heap.DeviceRun
-	KernelSteps int
+	kernels map[kernelKey]*heap.DeviceRun
 }
 
 func New(m *interp.Machine) *Runner {
 	return &Runner{Machine: m, kernels: map[kernelKey]*heap.DeviceRun{}}
-}
-
-// Collect runs code whose accesses belong to one queued operation.
-func (m *Runner) Collect(k *heap.DeviceRun, run func()) {
-	m.RunApart(k, run)
-	m.KernelSteps += k.Steps
 }
 
 // Finish returns the run's accesses as they are now, and makes the host's later ones count.
@@ -68,7 +61,7 @@ func (m *Runner) RunKernel(target interp.Callee, grid, threads [3]linear.Term, a
 		return known
 	}
 	k := &heap.DeviceRun{}
-	m.Collect(k, func() {
+	m.RunApart(k, func() {
 		k.Builtins = map[name.ID]heap.Value{
 			GridDimName: m.vector(grid, false), BlockDimName: m.vector(threads, false), name.Of("warpSize"): heap.Int(32),
 			name.Of("blockIdx"): m.vector(grid, true), name.Of("threadIdx"): m.vector(threads, true),
@@ -145,7 +138,7 @@ func (m *Runner) RunFunctor(f heap.Value, first func() heap.Value, s interp.Site
 		return nil
 	}
 	k := &heap.DeviceRun{}
-	m.Collect(k, func() {
+	m.RunApart(k, func() {
 		for _, count := range m.arities(f) {
 			args := make([]heap.Value, count)
 			for i := range args {

@@ -23,7 +23,7 @@ func (m *Runtime) callback(c *apiCall) {
 		if c.Has(cudaapi.WithStatus) {
 			args = []heap.Value{m.Unknown(), heap.Int(0), data}
 		}
-		m.Collect(k, func() { m.CallValue(function, args, c.Site) })
+		m.RunApart(k, func() { m.CallValue(function, args, c.Site) })
 	}
 	m.Callbacks++
 	for _, a := range m.Finish(k) {
