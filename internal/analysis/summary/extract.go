@@ -23,17 +23,17 @@ type Maker struct {
 	cells   map[*heap.Block]*cell
 	values  map[heap.Value]heap.Value // the closures and handles, which may hold themselves
 
-	destroys             bool // the function is a destructor, so what it stores in its object no longer matters
-	makesShared          bool // it leaves its caller a new stream or event, or memory that host and device share
-	mostTests            int
-	affordable           map[cond.Cond]bool
-	worth                map[*heap.Block]bool
-	paths                map[*heap.Block]path
-	symbolOf             map[heap.Value]linear.Symbol // of the streams, events and handles of the entry state
-	handleOf             map[*heap.Block]linear.Symbol
-	outliving            bool // what is being kept outlives the call, so that what it holds matters too
-	ownCells, ownNumbers int
-	handsOver            bool // it stores something other than a number
+	destroys                       bool // the function is a destructor, so what it stores in its object no longer matters
+	makesShared                    bool // it leaves its caller a new stream or event, or memory that host and device share
+	mostTests                      int
+	affordable                     map[cond.Cond]bool
+	worth                          map[*heap.Block]bool
+	paths                          map[*heap.Block]path
+	symbolOf                       map[heap.Value]linear.Symbol // of the streams, events and handles of the entry state
+	handleOf                       map[*heap.Block]linear.Symbol
+	outliving                      bool // what is being kept outlives the call, so that what it holds matters too
+	ownCells, ownNumbers, ownFlags int
+	handsOver                      bool // it stores something other than a number
 }
 
 // NewMaker prepares a machine that has run nothing for a summary in a context, which may be nil.

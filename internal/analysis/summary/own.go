@@ -13,6 +13,7 @@ import (
 const (
 	mostOwnCells   = 48 // that lead to such things
 	mostOwnNumbers = 6  // and that do not
+	mostFlags      = 8  // besides those, since a lost flag lets a caller take paths that exclude each other
 )
 
 func (x *Maker) keepOwn(c *cell, b *heap.Block) {
@@ -52,15 +53,23 @@ func (x *Maker) hasRoomFor(b *heap.Block) bool {
 	if x.isWorthKeeping(b) {
 		return x.ownCells < mostOwnCells
 	}
+	if isFlag(b) {
+		return x.ownFlags < mostFlags
+	}
 	return x.ownNumbers < mostOwnNumbers
 }
+
+func isFlag(b *heap.Block) bool { return b.DeclaredType.Is(sema.Bool) }
 
 // takes reports whether there is room for what a block holds, and if so takes it up.
 func (x *Maker) takes(b *heap.Block) bool {
 	room := x.hasRoomFor(b)
-	if x.isWorthKeeping(b) {
+	switch {
+	case x.isWorthKeeping(b):
 		x.ownCells++
-	} else {
+	case isFlag(b):
+		x.ownFlags++
+	default:
 		x.ownNumbers++
 	}
 	return room

@@ -62,10 +62,15 @@ func (x *Maker) keepStores(finished bool) {
 		x.keepStore(c)
 	}
 	var forgotten []*heap.Block
-	for i, c := range numbers {
+	flags, others := 0, 0
+	for _, c := range numbers {
 		root := c.block.Root()
 		switch {
-		case i < mostNumberStores && c.depth <= deepestNumber:
+		case c.depth <= deepestNumber && flags < mostFlags && isFlag(c.block):
+			flags++
+			x.keepStore(c)
+		case c.depth <= deepestNumber && others < mostNumberStores:
+			others++
 			x.keepStore(c)
 		case c.value == nil && !c.forgets && !c.escapes && c.block.CopyOf == nil, slices.Contains(forgotten, root), len(forgotten) == mostForgotten, x.pathTo(root).vague:
 		default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
@@ -162,8 +163,21 @@ func sameArity(a, b index.Found) bool { return len(a.Signature().Params) == len(
 
 func allDefined(prototypes, defined []index.Found) bool {
 	return !slices.ContainsFunc(prototypes, func(p index.Found) bool {
-		return !slices.ContainsFunc(defined, func(d index.Found) bool { return sameArity(p, d) })
+		return !slices.ContainsFunc(defined, func(d index.Found) bool {
+			return slices.EqualFunc(p.Signature().Params, d.Signature().Params, func(a, b *ir.Var) bool { return baseName(a.Type) == baseName(b.Type) })
+		})
 	})
+}
+
+// baseName is the last word of a type as it is written, less its pointers. That tells most overloads apart.
+func baseName(t *ir.Type) name.ID {
+	for t != nil && t.Elem != nil {
+		t = t.Elem
+	}
+	if t == nil || len(t.Path) == 0 {
+		return 0
+	}
+	return t.Path[len(t.Path)-1].Name
 }
 
 // Special returns a class's constructors or its destructor.
