@@ -17,9 +17,15 @@ struct Downloader {
     cudaFree(0);
     waited = false;
   }
+  void count(int n) {
+    LARGE
+    cudaFree(0);
+    a = b = c = d = e = f = g = h = n;
+  }
 };
 float flag_is_kept(const float *device) {
   Downloader d(3);
+  d.count(4);
   float *host;
   cudaMallocHost(&host, 1024);
   cudaMemcpyAsync(host, device, 1024, cudaMemcpyDeviceToHost);

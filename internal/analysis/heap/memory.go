@@ -43,6 +43,7 @@ type Block struct {
 	visiting                      bool
 	Escaped                       bool // code that was not followed may have stored in it
 	Forgotten                     bool // the same for its numbers alone
+	Blurred                       bool // and for those that are no flags
 	Asked                         Topic
 	LeadsToHandles, LeadsToShared bool // a caller has shown that it leads to a stream or event, or to memory that queued work uses
 
@@ -104,7 +105,7 @@ func (h *Heap) NewRegion(label name.ID, from Origin) *Block {
 func (h *Heap) newChild(of *Block) *Block {
 	child := h.NewRegion(0, of.Origin)
 	child.Born, child.Contents, child.Zeroed, child.Clock = of.Born, of.Contents, of.Zeroed, of.Clock
-	child.Forgotten = of.Forgotten
+	child.Forgotten, child.Blurred = of.Forgotten, of.Blurred
 	of.Children = append(of.Children, child)
 	return child
 }
@@ -218,7 +219,7 @@ func (h *Heap) initial(cell *Block, p Place) Value {
 		return h.resembling(s, cell, cell.Contents == OpaqueState)
 	}
 	info := SymbolInfo{Origin: cell, Opaque: cell.Contents != EntryState, clock: cell.Clock}
-	info.AtEntry, info.Stale = cell.Origin == EntryState && !info.Opaque, cell.Forgotten
+	info.AtEntry, info.Stale = cell.Origin == EntryState && !info.Opaque, cell.Forgotten || cell.Blurred && !cell.IsFlag()
 	if h.Varies(p.Offset) || h.Varies(cell.at) {
 		info.Variation = Wild
 	}
@@ -298,6 +299,27 @@ func (h *Heap) Forget(b *Block, all bool) {
 	}
 }
 
+// ForgetCounts makes an object's numbers unknown, but for its flags.
+func (h *Heap) ForgetCounts(b *Block) {
+	if b.IsFlag() {
+		return
+	}
+	if b.Val != nil && h.IsPlainNumber(b.Val) {
+		b.Val = nil
+	}
+	b.Blurred, b.Copied = true, b.Copied || b.CopyOf != nil
+	if b.Zeroed, b.Clock, b.CopyOf = false, nil, nil; b.Contents == FreshState {
+		b.Contents = OpaqueState
+	}
+	for _, child := range b.Children {
+		h.ForgetCounts(child)
+	}
+}
+
+// IsFlag reports whether a cell is declared as a bool.
+func (b *Block) IsFlag() bool { return b.DeclaredType.Is(sema.Bool) }
+
+// IsPlainNumber reports whether a value is a number that has not been used as an address or a handle.
 func (h *Heap) IsPlainNumber(v Value) bool {
 	info := h.InfoOf(v)
 	return h.IsNumeric(v) && (info == nil || info.Object == nil && info.Stream == nil && info.Event == nil && info.Handle == nil)

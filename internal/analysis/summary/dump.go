@@ -36,7 +36,7 @@ func (s *Summary) String() string {
 		line(wordIf(e.op.Assumed, "may"), cmp.Or(e.op.Name, "host code"), strings.Join(uses, ", "), s.labelled("in", e.stream), s.labelled("on", e.event), s.whenText(e.op.When))
 	}
 	for _, change := range s.stores {
-		line("stores", s.cellText(change.cell), s.labelled("=", change.value), wordIf(change.forgets, "(numbers lost)"), wordIf(change.escapes, "(all lost)"))
+		line("stores", s.cellText(change.cell), s.labelled("=", change.value), wordIf(change.forgets || change.blurs, "(numbers lost)"), wordIf(change.escapes, "(all lost)"))
 	}
 	if s.outcome.Result != nil || s.outcome.Reached != cond.True {
 		line("returns", s.labelled("", s.outcome.Result), s.whenText(s.outcome.Reached))

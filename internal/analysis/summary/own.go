@@ -53,13 +53,11 @@ func (x *Maker) hasRoomFor(b *heap.Block) bool {
 	if x.isWorthKeeping(b) {
 		return x.ownCells < mostOwnCells
 	}
-	if isFlag(b) {
+	if b.IsFlag() {
 		return x.ownFlags < mostFlags
 	}
 	return x.ownNumbers < mostOwnNumbers
 }
-
-func isFlag(b *heap.Block) bool { return b.DeclaredType.Is(sema.Bool) }
 
 // takes reports whether there is room for what a block holds, and if so takes it up.
 func (x *Maker) takes(b *heap.Block) bool {
@@ -67,7 +65,7 @@ func (x *Maker) takes(b *heap.Block) bool {
 	switch {
 	case x.isWorthKeeping(b):
 		x.ownCells++
-	case isFlag(b):
+	case b.IsFlag():
 		x.ownFlags++
 	default:
 		x.ownNumbers++

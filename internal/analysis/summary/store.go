@@ -61,22 +61,29 @@ func (x *Maker) keepStores(finished bool) {
 	for _, c := range handles[:min(len(handles), mostStores)] {
 		x.keepStore(c)
 	}
-	var forgotten []*heap.Block
+	var lost []store // of the objects whose other changes there is no room for
 	flags, others := 0, 0
 	for _, c := range numbers {
 		root := c.block.Root()
 		switch {
-		case c.depth <= deepestNumber && flags < mostFlags && isFlag(c.block):
+		case c.depth <= deepestNumber && flags < mostFlags && c.block.IsFlag():
 			flags++
 			x.keepStore(c)
 		case c.depth <= deepestNumber && others < mostNumberStores:
 			others++
 			x.keepStore(c)
-		case c.value == nil && !c.forgets && !c.escapes && c.block.CopyOf == nil, slices.Contains(forgotten, root), len(forgotten) == mostForgotten, x.pathTo(root).vague:
+		case c.value == nil && !c.forgets && !c.blurs && !c.escapes && c.block.CopyOf == nil, x.pathTo(root).vague:
 		default:
-			forgotten, x.s.stores = append(forgotten, root), append(x.s.stores, store{cell: x.cell(root), forgets: true})
+			i := slices.IndexFunc(lost, func(s store) bool { return s.cell == x.cells[root] })
+			if i < 0 && len(lost) < mostForgotten {
+				i, lost = len(lost), append(lost, store{cell: x.cell(root), blurs: true})
+			}
+			if i >= 0 && (c.block.IsFlag() || (c.forgets || c.escapes || c.block.CopyOf != nil) && !c.block.DeclaredType.IsNumber()) {
+				lost[i].forgets = true
+			}
 		}
 	}
+	x.s.stores = append(x.s.stores, lost...)
 }
 
 func (x *Maker) keepStore(c candidate) {
@@ -105,10 +112,11 @@ func (x *Maker) isPrivate(b *heap.Block) bool {
 func (x *Maker) changeOf(b *heap.Block, finished bool) (change change, changes bool) {
 	var outer heap.Block
 	if holder := b.HolderOrOwner(); holder != nil {
-		outer = heap.Block{Escaped: holder.Escaped, Forgotten: holder.Forgotten, Contents: holder.Contents, Zeroed: holder.Zeroed, Clock: holder.Clock}
+		outer = heap.Block{Escaped: holder.Escaped, Forgotten: holder.Forgotten, Blurred: holder.Blurred, Contents: holder.Contents, Zeroed: holder.Zeroed, Clock: holder.Clock}
 	}
 	change.escapes = b.Escaped && !outer.Escaped || !finished && b.Owner == nil
 	change.forgets = b.Forgotten && !outer.Forgotten && (!b.Exposed || b.IsField || b.Variable) || b.Contents == heap.OpaqueState && outer.Contents != heap.OpaqueState && b.Written
+	change.blurs = b.Blurred && !outer.Blurred && (!b.Exposed || b.IsField || b.Variable)
 	change.zeroes, change.copied, change.released = b.Zeroed && !outer.Zeroed, b.Copied && b.Fields[heap.DataName] != nil, b.Released
 	if info := x.m.InfoOf(b.Val); b.Written && finished && (info == nil || info.Origin != b) {
 		change.value = b.Val
@@ -124,7 +132,7 @@ func (x *Maker) changeOf(b *heap.Block, finished bool) (change change, changes b
 	} else if b.Pointee() != 0 && b.Asked&heap.AskMemory == 0 {
 		change.memory = b.Memory
 	}
-	changes = change.escapes || change.forgets || change.zeroes || change.copied || change.released || change.value != nil || change.clock != nil ||
+	changes = change.escapes || change.forgets || change.blurs || change.zeroes || change.copied || change.released || change.value != nil || change.clock != nil ||
 		change.class != nil || change.size.Known || change.memory != graph.UnknownMemory || b.CopyOf != nil || len(b.Registered) > 0
 	return change, changes
 }
@@ -172,6 +180,8 @@ func (a *Application) commit(pending []pendingStore) {
 			m.Forget(m.Node(p), true)
 		case s.escapes, s.forgets && len(p.Block.Children) < heap.MostCellsCopied:
 			m.Forget(a.extent(s.cell, p), s.escapes)
+		case s.blurs && len(p.Block.Children) < heap.MostCellsCopied:
+			m.ForgetCounts(a.extent(s.cell, p))
 		}
 		if s.snapshot != nil {
 			m.CopyCells(m.Node(p), s.snapshot, 0)

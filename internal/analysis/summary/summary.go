@@ -144,6 +144,7 @@ type store struct {
 	class            *sema.Type
 	memory           graph.Memory
 	forgets, escapes bool
+	blurs            bool // it forgets all numbers but flags
 	zeroes           bool
 	copied, released bool
 }
