@@ -12,7 +12,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/cudalint/cudalint/internal/base/finding"
-	"github.com/cudalint/cudalint/internal/cuda/models"
 	"github.com/cudalint/cudalint/internal/driver/discover"
 	"github.com/cudalint/cudalint/internal/driver/engine"
 	"github.com/cudalint/cudalint/internal/driver/lint"
@@ -51,6 +50,7 @@ type workspace struct {
 type project struct {
 	plan   *lint.Plan
 	engine *engine.Project // nil if the documents are all excluded
+	saved  digests         // of the files that the engine was given
 }
 
 // snapshot is what was found in one version of the documents.
@@ -180,20 +180,4 @@ func (p *project) analyse(options lint.Options, changed changes, state *snapshot
 		}
 	}
 	return nil
-}
-
-// update leaves the engine with the documents' text. A model is a setting, and so is read when it is saved.
-func (p *project) update(options engine.Options, changed changes) {
-	edits := maps.Clone(changed.texts)
-	maps.DeleteFunc(edits, func(path string, _ []byte) bool {
-		_, listed := slices.BinarySearch(options.Files, path)
-		isModel := slices.ContainsFunc(options.Headers, func(m *models.Model) bool { return m.Path == path })
-		return isModel || !listed && !discover.Under(options.Root, path)
-	})
-	switch {
-	case p.engine == nil || changed.reloaded:
-		p.engine = engine.Open(options)
-	case len(edits) > 0:
-		p.engine = p.engine.Revised(edits)
-	}
 }

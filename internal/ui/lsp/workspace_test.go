@@ -56,6 +56,42 @@ func TestFindingsFollowTheUnsavedTextOfOtherFiles(t *testing.T) {
 	expect("after a save", 1)
 }
 
+func TestASaveKeepsTheProjectUnlessMoreThanBodiesHaveChanged(t *testing.T) {
+	optional := strings.Replace(waiting, "  cudaStreamSynchronize(s);\n", "#ifndef HASTY\n  cudaStreamSynchronize(s);\n#endif\n", 1)
+	for _, c := range []struct {
+		name     string
+		written  testtool.Files
+		kept     bool
+		findings int
+	}{
+		{"nothing", nil, true, 0},
+		{"a body", testtool.Files{"fetch.cu": fetchHead + strings.Replace(optional, "cudaStreamSynchronize", "cudaStreamQuery      ", 1)}, true, 1},
+		{"the settings", testtool.Files{".cudalint.toml": "defines = ['HASTY']\n"}, false, 1},
+		{"a build file", testtool.Files{"Makefile": "NVCCFLAGS = -DHASTY\n"}, false, 1},
+		{"an include that is not listed", testtool.Files{"present.options": "#define HASTY\n"}, false, 1},
+		{"an include that was missing", testtool.Files{"missing.options": "#define HASTY\n"}, false, 1},
+		{"a new header", testtool.Files{"include/missing.h": "#define HASTY\n"}, false, 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir := testtool.Project(t, testtool.Files{".cudalint.toml": "", "Makefile": "", "present.options": "", "fetch.cu": fetchHead + optional, "reader.cu": reader})
+			w, path := newWorkspace(lint.Options{Dir: dir}), filepath.Join(dir, "reader.cu")
+			w.set(uri.File(path), 1, reader)
+			if found := w.analyse().findings[path]; len(found) > 0 {
+				t.Fatalf("at first: %s", found[0].Message)
+			}
+			before := w.projects[dir].engine
+			c.written.Write(t, dir)
+			w.reload()
+			state := w.analyse()
+			if kept := state.problems == nil && w.projects[dir].engine == before; len(state.findings[path]) != c.findings || kept != c.kept {
+				t.Errorf("%d findings, kept: %v, problems: %q", len(state.findings[path]), kept, state.problems)
+			}
+		})
+	}
+}
+
+const fetchHead = "#include \"present.options\"\n#include \"missing.options\"\n#include \"missing.h\"\n"
+
 func TestBadSettingsAreShownUntilMended(t *testing.T) {
 	dir := testtool.Project(t, testtool.Files{".cudalint.toml": "loudness = 1\n"})
 	w := newWorkspace(lint.Options{Dir: dir})
