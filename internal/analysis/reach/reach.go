@@ -3,8 +3,6 @@
 package reach
 
 import (
-	"iter"
-	"maps"
 	"regexp"
 	"slices"
 
@@ -33,6 +31,7 @@ type Reader struct {
 	Project *index.Project
 	Unit    *index.Unit            // the root's
 	Varies  func(source.Span) bool // whether a text is other code in another build; nil to read this build alone
+	Reads   func(*index.Decl)      // told of each function whose text it looks up; may be nil
 
 	known map[*index.Decl]Reach
 }
@@ -234,9 +233,6 @@ func Definitions(unit *index.Unit, id name.ID) (found []index.Found, complete bo
 	return found, true
 }
 
-// Read returns the functions whose text the reader has gone through, apart from those that it was handed.
-func (r *Reader) Read() iter.Seq[*index.Decl] { return maps.Keys(r.known) }
-
 // Of returns the reach of a function.
 func (r *Reader) Of(f index.Found) Reach {
 	if known, ok := r.known[f.Decl]; ok || !f.RunsOnHost() {
@@ -244,6 +240,9 @@ func (r *Reader) Of(f index.Found) Reach {
 	}
 	if r.known == nil {
 		r.known = map[*index.Decl]Reach{}
+	}
+	if r.Reads != nil {
+		r.Reads(f.Decl)
 	}
 	r.known[f.Decl] = Unseen // for a recursive call
 	if code, _ := f.Code(); code != nil {

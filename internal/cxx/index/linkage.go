@@ -78,6 +78,10 @@ func needsBody(d *Decl) bool {
 
 // SharesField reports whether code other than a class's own methods may use one of its fields, or the class has no such field.
 func (f Found) SharesField(id name.ID) bool {
+	return f.Unit.project.answer(question{topic: "field shared", unit: f.Unit, decl: f.Decl, name: id}, func() bool { return f.sharesField(id) })
+}
+
+func (f Found) sharesField(id name.ID) bool {
 	fields := f.MembersNamed(id)
 	if len(fields) == 0 {
 		return true

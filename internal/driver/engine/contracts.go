@@ -17,8 +17,8 @@ import (
 
 // classes holds what is known of the project's objects.
 type classes struct {
-	methods parallel.Memo[index.Place, *contract.Method]
-	objects parallel.Memo[index.Place, *contract.Object]
+	methods parallel.Memo[index.Place, derived[*contract.Method]]
+	objects parallel.Memo[index.Place, derived[*contract.Object]]
 }
 
 // judge asks the rules about a run. A root has no caller in sight, so it is also judged for all that it may have.
@@ -31,7 +31,7 @@ func (p *Project) judge(root index.Found, mode flow.Mode, run *flow.Result) *rul
 	switch {
 	case mode.Probe:
 	case mode.Method:
-		if object := p.objectOf(root); object != nil {
+		if object := p.siblingsOf(root, run); object != nil {
 			outcome.Breach(g, object.Breaches(contract.Of(g, run.Origins()).Method()))
 		}
 	case g.Program || !contract.CanMatter(g):
@@ -67,34 +67,37 @@ func (p *Project) classOf(method index.Found) (index.Found, bool) {
 	return class, true
 }
 
-func (p *Project) objectOf(method index.Found) *contract.Object {
+func (p *Project) objectOf(method index.Found) (object derived[*contract.Object]) {
 	class, ok := p.classOf(method)
 	if !ok {
-		return nil
+		return object
 	}
-	return p.classes.objects.Get(class.Place(), func() *contract.Object { return contract.NewObject(class, p.methodOf) })
+	return p.classes.objects.Get(class.Place(), func() derived[*contract.Object] {
+		basis := &flow.Basis{}
+		return derived[*contract.Object]{contract.NewObject(class, func(f index.Found) *contract.Method {
+			sibling := p.methodOf(f)
+			basis.Include(sibling.basis)
+			return sibling.value
+		}), basis}
+	})
 }
 
 // siblingsOf is objectOf for a run whose result then rests on the other methods.
 func (p *Project) siblingsOf(method index.Found, run *flow.Result) *contract.Object {
-	if class, ok := p.classOf(method); ok {
-		siblings, _ := class.Methods()
-		for _, sibling := range siblings {
-			run.Basis.Add(sibling.Decl)
-		}
-	}
-	return p.objectOf(method)
+	object := p.objectOf(method)
+	run.Basis.Include(object.basis)
+	return object.value
 }
 
 // methodOf runs a method by itself. It is nil unless that came to its end.
-func (p *Project) methodOf(method index.Found) *contract.Method {
-	return p.classes.methods.Get(method.Place(), func() *contract.Method {
+func (p *Project) methodOf(method index.Found) derived[*contract.Method] {
+	return p.classes.methods.Get(method.Place(), func() derived[*contract.Method] {
 		run := p.analysis.Run(method, flow.Mode{Method: true})
 		defer run.Recycle()
 		if run.Graph == nil || len(run.Skips) > 0 {
-			return nil
+			return derived[*contract.Method]{nil, run.Basis}
 		}
-		return contract.Of(run.Graph, run.Origins()).Method()
+		return derived[*contract.Method]{contract.Of(run.Graph, run.Origins()).Method(), run.Basis}
 	})
 }
 
@@ -150,7 +153,7 @@ func (r *lintRun) judgeContracts(functions []index.Found, whole bool) {
 	})
 	if !whole {
 		for _, method := range r.classesOfTargets() {
-			breaching = append(breaching, r.objectOf(method).Breaching())
+			breaching = append(breaching, r.objectOf(method).value.Breaching())
 		}
 	}
 	seen := map[index.Place]bool{}
@@ -159,15 +162,15 @@ func (r *lintRun) judgeContracts(functions []index.Found, whole bool) {
 		return seen[f.Place()]
 	})
 	results := make([]*rootResult, len(methods))
-	parallel.Each(methods, func(i int, f index.Found) { results[i] = r.runRoot(f, flow.Mode{Method: true}, nil) })
+	parallel.Each(methods, func(i int, f index.Found) { results[i] = r.run(f, flow.Mode{Method: true}) })
 	r.keepJudged(slices.Concat(alone, results))
 }
 
 func (p *Project) breachingSiblings(method index.Found) []index.Found {
-	if m := p.methodOf(method); m == nil || !m.Matters() {
+	if m := p.methodOf(method).value; m == nil || !m.Matters() {
 		return nil
 	}
-	return p.objectOf(method).Breaching()
+	return p.objectOf(method).value.Breaching()
 }
 
 func holdsStream(class index.Found) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/rules"
@@ -41,9 +42,23 @@ func (p *Project) revise(path string, text []byte) (done bool) {
 		return false
 	}
 	p.results.revise(survey)
-	p.classes = classes{}
+	keepIntact(&p.classes.methods, survey)
+	keepIntact(&p.classes.objects, survey)
 	p.reviseInventories(revision)
 	return true
+}
+
+// derived is something that was worked out from runs, and holds their places.
+type derived[T any] struct {
+	value T
+	basis *flow.Basis
+}
+
+func keepIntact[T any](known *parallel.Memo[index.Place, derived[T]], survey *flow.Survey) {
+	known.DeleteFunc(func(at index.Place) bool {
+		basis := known.Get(at, nil).basis
+		return at.File.Path == survey.Path() || survey.Of(basis) != flow.Intact || len(survey.Changed) > 0 && !basis.ShapesHold()
+	})
 }
 
 func (o Options) with(edits map[string][]byte) Options {

@@ -115,6 +115,11 @@ float f(float *d, cudaStream_t s) { float *h; cudaMallocHost(&h, 4); { G g;` + r
 		{"a constant function", `constexpr int mode(int n) { return n; }
 template <int N> struct Waiter { static void go() { if (N) cudaDeviceSynchronize(); } }; using Chosen = Waiter<mode(1)>;
 float f(float *d, cudaStream_t s) { float *h; cudaMallocHost(&h, 4);` + race + `Chosen::go(); return h[0]; }`, "return n;", "return n - 1;"},
+		{"what a sibling calls", `static void settle(cudaStream_t s) { cudaGetLastError(); }
+class B { float *h, *d; cudaStream_t s; public:
+  B() { cudaMallocHost(&h, 4); cudaMalloc(&d, 4); cudaStreamCreate(&s); }
+  void start() {` + race + `settle(s); }
+  float read() { cudaMemsetAsync(d, 0, 4, s); return h[0]; } };`, "cudaGetLastError();", "cudaStreamSynchronize(s);"},
 		{"a kernel", `__global__ void k(float *p) { p[0] = 1; }
 float f() { float *h; cudaMallocHost(&h, 400); k<<<1, 1>>>(h); return h[0]; }`, "p[0] = 1", "p[7] = 1"},
 		{"a call that another root now reaches", `void copy(float *d, cudaStream_t s, bool go, int i, bool never) {

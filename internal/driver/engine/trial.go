@@ -24,13 +24,8 @@ type verdict struct {
 }
 
 func (p *Project) runRules(root index.Found, run *flow.Result) *rules.Outcome {
-	around := &reach.Reader{Project: p.index, Unit: root.Unit}
-	run.Graph.Around = around
-	outcome := rules.Check(run.Graph, p.options.Model, p.options.Root)
-	for d := range around.Read() {
-		run.Basis.Add(d)
-	}
-	return outcome
+	run.Graph.Around = &reach.Reader{Project: p.index, Unit: root.Unit, Reads: run.Basis.Add}
+	return rules.Check(run.Graph, p.options.Model, p.options.Root)
 }
 
 // examine runs a root again. The graph is nil if the root has no body.
