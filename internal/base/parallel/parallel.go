@@ -4,7 +4,9 @@ package parallel
 import (
 	"hash/maphash"
 	"iter"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -87,6 +89,14 @@ func (t *Table[K, V]) Get(key K) (V, bool) {
 	value, ok := shard.entries[key]
 	shard.Unlock()
 	return value, ok
+}
+
+// Values returns what the table holds. Nothing may be put in meanwhile.
+func (t *Table[K, V]) Values() (values []V) {
+	for i := range t.shards {
+		values = slices.AppendSeq(values, maps.Values(t.shards[i].entries))
+	}
+	return values
 }
 
 // Put gives key a value unless it has one, and returns the value that stands.

@@ -62,14 +62,20 @@ func (r *Resolver) hierarchy(t *Type, seen map[index.Place]bool) []*Type {
 type Stored struct {
 	Functions []*Function
 	Open      bool // it is also given values that are not the names of functions
+
+	variable index.Found
 }
 
 // StoredFunctions looks at the assignments to a variable's name, and at the lists that initialize it or objects of its class.
 func (r *Resolver) StoredFunctions(variable index.Found) Stored {
-	stored, ok := r.shared.stored.Get(variable.Decl)
-	if ok {
+	if stored, ok := r.shared.stored.Get(variable.Decl); ok {
 		return stored
 	}
+	return r.shared.stored.Put(variable.Decl, r.findStored(variable))
+}
+
+func (r *Resolver) findStored(variable index.Found) Stored {
+	stored := Stored{variable: variable}
 	for _, user := range variable.Unit.Naming(variable.Decl, variable.Name) {
 		if code := codeOf(user); code != nil {
 			r.addAssigned(&stored, user, code, variable.Name)
@@ -83,7 +89,7 @@ func (r *Resolver) StoredFunctions(variable index.Found) Stored {
 			r.addListed(&stored, user, variable.Decl)
 		}
 	}
-	return r.shared.stored.Put(variable.Decl, stored)
+	return stored
 }
 
 func codeOf(d index.Found) *ir.Function {

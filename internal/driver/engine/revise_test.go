@@ -120,6 +120,9 @@ class B { float *h, *d; cudaStream_t s; public:
   B() { cudaMallocHost(&h, 4); cudaMalloc(&d, 4); cudaStreamCreate(&s); }
   void start() {` + race + `settle(s); }
   float read() { cudaMemsetAsync(d, 0, 4, s); return h[0]; } };`, "cudaGetLastError();", "cudaStreamSynchronize(s);"},
+		{"a function pointer's assignment", `void waits() { cudaDeviceSynchronize(); } void idles() { cudaGetLastError(); }
+void (*hook)(); void install() { hook = waits; }
+float f(float *d, cudaStream_t s) { float *h; cudaMallocHost(&h, 4);` + race + `hook(); return h[0]; }`, "hook = waits", "hook = idles"},
 		{"a kernel", `__global__ void k(float *p) { p[0] = 1; }
 float f() { float *h; cudaMallocHost(&h, 400); k<<<1, 1>>>(h); return h[0]; }`, "p[0] = 1", "p[7] = 1"},
 		{"a call that another root now reaches", `void copy(float *d, cudaStream_t s, bool go, int i, bool never) {
