@@ -104,7 +104,16 @@ func (c Constant) appendKey(key []byte) []byte {
 func (f *Function) appendKey(key []byte) []byte {
 	key = binary.AppendUvarint(append(key, 'f'), uint64(f.Name.Name))
 	if len(f.Candidates) > 0 {
-		key = binary.AppendVarint(append(key, f.Candidates[0].File.Path...), int64(f.Candidates[0].Start))
+		// Its offset would not outlast an edit above it.
+		first := f.Candidates[0]
+		key = binary.AppendUvarint(append(key, first.File.Path...), uint64(len(first.Scope)))
+		for _, scope := range first.Scope {
+			key = binary.AppendUvarint(key, uint64(scope))
+		}
+		key = binary.AppendUvarint(key, uint64(len(first.Params)))
+		for _, t := range first.Params {
+			key = binary.AppendUvarint(key, uint64(t.Text))
+		}
 	}
 	return AppendKeys(key, f.Args)
 }
