@@ -60,13 +60,14 @@ func checkFreeInFlight(p *Pass) {
 			At:      finding.Place{Label: "released here"},
 			Remedy:  p.hostWait(first, second) + " before the release",
 		}
-		if first.Kind == graph.Free {
+		switch {
+		case first.Kind == graph.Free:
 			f.Message, f.At.Label = describe(second)+" uses "+c.Later.Buffer.String()+" after its release was queued in "+first.Stream.String(), "used here"
 			f.Remedy = "release it after this use, in the stream that uses it last"
-		} else if second.Queued() && strings.HasPrefix(second.Name, "~") {
+		case second.Queued() && strings.HasPrefix(second.Name, "~"):
 			f.Notes = []string{"its destructor lets later work in " + second.Stream.String() + " reuse the memory"}
 			f.Remedy = "keep it alive until " + describe(first) + " is done, or allocate it in " + p.streamWords(first, second)
-		} else if second.Queued() {
+		case second.Queued():
 			f.Remedy = "release it in " + p.streamWords(first, second) + ", or " + p.eventRemedy(first, second)
 		}
 		return f

@@ -55,9 +55,10 @@ func RemovedNames(home index.Home, version cudaapi.Version) []finding.Finding {
 				continue
 			}
 			what := "`" + removal.Name + "`"
-			if removal.Kind == cudaapi.RemovedField {
+			switch removal.Kind {
+			case cudaapi.RemovedField:
 				what = "`cudaDeviceProp::" + removal.Name + "`"
-			} else if removal.Kind == cudaapi.RemovedForm {
+			case cudaapi.RemovedForm:
 				what = "this form of " + what
 			}
 			at := source.Span{File: piece.File, Start: t.Start, End: t.End()}

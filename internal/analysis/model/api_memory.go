@@ -357,13 +357,14 @@ func (m *Runtime) operands(c *apiCall) []operand {
 		} else if !size.Known && elements.Known && c.Effect == cudaapi.HostCall {
 			size = graph.SizeOf(m.Multiply(elements.Term, m.SizeOf(p.Type)))
 		}
-		if role == cudaapi.Back {
+		switch {
+		case role == cudaapi.Back:
 			p.Offset = p.Offset.Sub(size.Term)
-		} else if role == cudaapi.Remaining && c.Has(cudaapi.Scans) {
+		case role == cudaapi.Remaining && c.Has(cudaapi.Scans):
 			size = graph.SizeOf(m.SizeOf(p.Type))
-		} else if role == cudaapi.Scratch {
+		case role == cudaapi.Scratch:
 			size = graph.Size{}
-		} else if c.Index(cudaapi.Items) > i {
+		case c.Index(cudaapi.Items) > i:
 			size = m.messageSize(c, i)
 		}
 		found = append(found, operand{p, size, mode, opaque})
