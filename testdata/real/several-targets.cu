@@ -43,6 +43,13 @@ int through_a_field(Layer *layer) {
   return data[0];  // want: host-read-before-sync
 }
 
+// Nothing but the field leads from here to the GPU.
+int only_through_a_field(Layer *layer, int *data) {
+  clock_t start = clock();
+  layer->forward(data);
+  return clock() - start;  // want: unsynchronized-timer
+}
+
 typedef void (*Routine)(int *);
 struct Command { const char *name; Routine eager, patient; };
 static Command commands[] = {{"host", on_host, on_host}, {"device", on_device, on_device_and_wait}};

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
 // Touches reports whether running the function may reach CUDA. It goes by names, so it errs towards yes.
@@ -91,6 +92,7 @@ func (s *touchSearch) visitName(from Found, id name.ID, used usage) bool {
 	if len(visible) == 0 && used&asFunction != 0 {
 		return slices.ContainsFunc(u.Undeclared(id), s.visit)
 	}
+	called := from.Kind == skeleton.Function && used&(asFunction|asMethod) != 0
 	if from.Kind != skeleton.Function {
 		used = plainly
 	} else if used&asFunction != 0 && used&asMethod == 0 && !from.IsMethod() && !slices.ContainsFunc(visible, func(d *Decl) bool { return d.Has(skeleton.Static) }) {
@@ -103,11 +105,44 @@ func (s *touchSearch) visitName(from Found, id name.ID, used usage) bool {
 			if used != asMethod && s.visit(found) {
 				return true
 			}
+		case d.Kind == skeleton.Variable && called:
+			if found.pointsToFunction() && s.visitAssigned(found) {
+				return true
+			}
 		case from.Kind != skeleton.Function, d.Kind != skeleton.Function && d.Kind != skeleton.Prototype, !d.RunsOnHost():
 		case d.Role == skeleton.Constructor, d.Role == skeleton.Destructor, !used.mayCall(found.IsMethod()):
 		case found.IsMethod() && !u.project.mayUseClassOf(from.Decl, d):
 		case d.Kind == skeleton.Function && s.visit(found), d.Kind == skeleton.Prototype && slices.ContainsFunc(u.Elsewhere(id, d.Class), s.visit):
 			return true
+		}
+	}
+	return false
+}
+
+// pointsToFunction reports whether a variable is declared as in void (*f)(), itself or by an alias.
+func (f Found) pointsToFunction() bool {
+	declares := func(d *Decl) bool {
+		for i, t := range d.Tokens {
+			if t.Kind == '(' && token.At(d.Tokens, i+1).Kind == '*' {
+				return true
+			}
+		}
+		return false
+	}
+	return declares(f.Decl) || slices.ContainsFunc(f.Mentions(), func(id name.ID) bool {
+		return slices.ContainsFunc(f.Unit.Lookup(id), func(d *Decl) bool { return d.Kind == skeleton.Alias && declares(d) })
+	})
+}
+
+// visitAssigned visits the functions that are named in a statement which assigns a variable.
+func (s *touchSearch) visitAssigned(variable Found) bool {
+	for _, user := range variable.Unit.Naming(variable.Decl, variable.Name) {
+		assigning := false
+		for i, t := range user.Body {
+			assigning = assigning && t.Kind != ';' || t.Kind == '=' && token.At(user.Body, i-1).Text == variable.Name
+			if assigning && t.Kind == token.Ident && token.At(user.Body, i+1).Kind != '(' && s.visitName(user, t.Text, plainly) {
+				return true
+			}
 		}
 	}
 	return false
