@@ -55,3 +55,9 @@ void one_stream_twice(float *x) {
   step(x);
   step(x);
 }
+
+// The per-thread stream, handed over by name, is not the default stream.
+static void ignores_its_stream(float *x, cudaStream_t stream) {
+  twice<<<1, 256>>>(x);  // want: ignored-stream
+}
+void passes_the_per_thread_stream(float *x) { ignores_its_stream(x, cudaStreamPerThread); }

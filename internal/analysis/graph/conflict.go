@@ -69,6 +69,7 @@ func (g *Graph) compare(earlier []Use, later Use) {
 		a, b := use.Op, later.Op
 		switch {
 		case !g.inSequence(a, b), a.Captured != b.Captured, b.Queued() && a.lane == b.lane:
+		case b.Queued() && g.streamsOrder(a, b):
 		case use.Buffer.PerDevice && (!a.OnDeviceOf(b) || a.Stream.Device == AnyDevice && g.Program):
 		case !use.Mode.Conflicts(later.Mode), slices.Contains(reported, a.lane), !shown(use, later):
 		case g.Conds.Compatible(a.When, b.When):
@@ -78,6 +79,12 @@ func (g *Graph) compare(earlier []Use, later Use) {
 			}
 		}
 	}
+}
+
+// streamsOrder reports whether the kinds of their streams alone order two pieces of work, which saves a search.
+func (g *Graph) streamsOrder(a, b *Op) bool {
+	_, ordered := g.implicitOrder(a.Stream, b.Stream)
+	return ordered && a.Thread == b.Thread
 }
 
 // shown reports whether two uses are shown to share memory. Host code that looks into a buffer which a

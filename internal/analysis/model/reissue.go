@@ -98,10 +98,12 @@ func (m *Runtime) NoteGivenStream(f *graph.Frame, v heap.Value) bool {
 		return false
 	}
 	given := m.ToStream(v)
-	if given.IsDefault() {
+	// Unless the build makes it the default, the per-thread stream is one like any other.
+	isZero := given.Kind == graph.Legacy || given.Kind == graph.PerThread && m.Frame.At.Unit.PerThreadStream
+	if isZero {
 		f.GivenZero = true
 	} else {
 		f.Given = append(f.Given, given)
 	}
-	return !given.IsDefault()
+	return !isZero
 }

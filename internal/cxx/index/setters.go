@@ -66,7 +66,7 @@ func (u *Unit) functionsNaming(variable *Decl, wanted func(*Decl) bool) []Found 
 	}
 	var files []*file
 	for _, f := range p.mentioningNear(variable.Name, []*file{defining}, func() []*file { return nil }) {
-		if (f == defining || len(defining.includers) > 0 && f.closure()[defining]) && (variable.Class == nil || f.words.has(hashWord(variable.Class.Name.String()))) {
+		if (f == defining || len(defining.includers) > 0 && f.closure()[defining]) && (variable.Class == nil || f.namesClassAround(variable)) {
 			files = append(files, f)
 		}
 	}
@@ -88,6 +88,16 @@ func (u *Unit) functionsNaming(variable *Decl, wanted func(*Decl) bool) []Found 
 		}
 	}
 	return setters
+}
+
+// namesClassAround reports whether a file names a field's class, or a class that this is nested in.
+func (f *file) namesClassAround(field *Decl) bool {
+	for class := field.Class; class != nil; class = class.Class {
+		if f.words.has(hashWord(class.Name.String())) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsSet reports whether a field or global has any setter.
