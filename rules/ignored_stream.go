@@ -97,11 +97,8 @@ var choiceWords = map[graph.StreamChoice]string{
 	graph.HandleUnset:  "the handle was never given a stream",
 }
 
-// How far an operation is from the function that was given the stream, and from the work that it depends on.
-const (
-	maxCallsBelow = 2
-	maxOpsAround  = 32
-)
+// maxCallsBelow is how far an operation may be from the function that was given the stream.
+const maxCallsBelow = 2
 
 func checkIgnoredStream(p *Pass) {
 	for _, op := range p.Ops {
@@ -235,7 +232,7 @@ func (p *Pass) sharesDataWith(op *graph.Op, frame *graph.Frame) *graph.Op {
 	implicit := func(owner *graph.Op, why graph.Reason) bool {
 		return why == graph.LegacyBarrier || why == graph.Assumption && !owner.IsSync()
 	}
-	for _, other := range p.Ops[max(frame.First, op.Index-maxOpsAround):min(frame.End, op.Index+maxOpsAround)] {
+	for _, other := range p.Ops[frame.First:frame.End] {
 		if !other.IsWork() || other.Stream.IsDefault() || other.Stream.NodeOf != nil || other.Thread != op.Thread || !p.Conds.Compatible(op.When, other.When) {
 			continue
 		}
@@ -267,7 +264,7 @@ func (p *Pass) fencedIn(op *graph.Op, frame *graph.Frame) bool {
 	own := !op.Partial && !slices.ContainsFunc(op.Accesses, func(a graph.Access) bool {
 		return a.Buffer.Owner == nil || !a.Buffer.Owner.Within(frame) || !a.Buffer.Fresh
 	})
-	return own || slices.ContainsFunc(p.Ops[max(frame.First, op.Index-maxOpsAround):op.Index], func(wait *graph.Op) bool {
+	return own || slices.ContainsFunc(p.Ops[frame.First:op.Index], func(wait *graph.Op) bool {
 		return wait.IsSync() && !wait.Assumed
 	})
 }
@@ -281,7 +278,7 @@ func (p *Pass) checkSideStream(op *graph.Op) {
 	result := slices.IndexFunc(op.Accesses, func(a graph.Access) bool {
 		return a.Mode.Changes() && (!a.Buffer.Fresh || a.Buffer.Owner != nil && !a.Buffer.Owner.Within(frame))
 	})
-	if wait := p.FirstWait(op, nil); result < 0 || wait != nil && wait.Index < frame.End || frame.End-op.Index > maxOpsAround*maxOpsAround {
+	if wait := p.FirstWait(op, nil); result < 0 || wait != nil && wait.Index < frame.End {
 		return
 	}
 	if slices.ContainsFunc(p.Ops[op.Index:frame.End], func(later *graph.Op) bool {
@@ -299,7 +296,7 @@ func (p *Pass) checkSideStream(op *graph.Op) {
 }
 
 func (p *Pass) usesStream(frame *graph.Frame, s *graph.Stream) bool {
-	return slices.ContainsFunc(p.Ops[frame.First:min(frame.End, frame.First+maxOpsAround*maxOpsAround)], func(op *graph.Op) bool { return op.Stream == s })
+	return slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool { return op.Stream == s })
 }
 
 // outermostGivenZero returns the call below frame at which the stream was dropped for the default one, or nil.
@@ -314,7 +311,7 @@ func outermostGivenZero(op *graph.Op, frame *graph.Frame) (dropped *graph.Frame)
 
 // usesDefaultOnPurpose reports whether a function puts work of its own in the default stream, as well as a library's.
 func (p *Pass) usesDefaultOnPurpose(frame *graph.Frame) bool {
-	return slices.ContainsFunc(p.Ops[frame.First:min(frame.End, frame.First+maxOpsAround*maxOpsAround)], func(op *graph.Op) bool {
+	return slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool {
 		return op.IsWork() && !op.Library && op.Stream.IsDefault() && (op.Kind == graph.Kernel || op.Frame == frame)
 	})
 }

@@ -95,8 +95,7 @@ func checkStreamRace(p *Pass) {
 
 // checkTransfer finds work on a buffer that is queued while a non-blocking MPI call still uses it.
 func (p *Pass) checkTransfer(transfer *graph.Op) {
-	const mostSearched = 200
-	for _, op := range p.Ops[transfer.Index+1 : min(transfer.InUseUntil, transfer.Index+mostSearched, len(p.Ops))] {
+	for _, op := range p.Ops[transfer.Index+1 : min(transfer.InUseUntil, len(p.Ops))] {
 		if !op.IsWork() || op.Captured != nil || !p.certain(transfer, op) {
 			continue
 		}

@@ -123,7 +123,9 @@ func (s *search) attempts(findings []*finding.Finding) []*attempt {
 	sources := map[rules.Key]attempt{}
 	for _, root := range s.roots {
 		for _, r := range root.reports {
-			if at := (rules.Key{Rule: r.Rule, Site: r.At.Span}); r.Level > sources[at].level {
+			// The root is run again for each check, so the cheapest serves.
+			at := rules.Key{Rule: r.Rule, Site: r.At.Span}
+			if old := sources[at]; r.Level > old.level || r.Level == old.level && root.mode == old.source.mode && root.steps < old.source.steps {
 				sources[at] = attempt{key: r.key, level: r.Level, source: root}
 			}
 		}
