@@ -105,3 +105,17 @@ class LeavesItToTheCaller {
   int gpu_;
   int *bins_;
 };
+
+struct Part {
+  Part(int rows, int device) { cudaSetDevice(device); }
+};
+
+class HandsTheNumberOn {
+ public:
+  void make() { part_ = new Part(kCount, number_); }
+  void label() { cudaMalloc(&labels_, kBytes); }
+
+ private:
+  int number_, *labels_;
+  Part *part_;
+};

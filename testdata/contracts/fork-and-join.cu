@@ -76,3 +76,11 @@ void forks_from_the_wrong_stream(at::Tensor x, cudaStream_t side, cudaEvent_t ma
   fill<<<1, kCount, 0, side>>>(x.data_ptr<int>());
   cudaStreamSynchronize(side);
 }
+
+struct HandedTheCurrent {
+  cudaStream_t stream;
+  void run(int *d, int *other) {
+    fill<<<1, kCount, 0, at::cuda::getCurrentCUDAStream()>>>(other);
+    fill<<<1, kCount, 0, stream>>>(d);
+  }
+};

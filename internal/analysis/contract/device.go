@@ -41,7 +41,11 @@ func needsDevice(op *graph.Op) bool {
 func (f *Function) unselectedWork() *graph.Op {
 	own := f.ownSelection()
 	for _, op := range f.Ops {
-		selected := op.Switches > 1 || op.Switches == 1 && (own == nil || !inOtherArm(f.Root.Code, own.Site, op.SiteIn(f.Root)))
+		// A method that selects somewhere has thought of it, unless it does so in the other arm of a branch.
+		selected := op.Switches > 0
+		if own != nil {
+			selected = op.Switches > 1 || !inOtherArm(f.Root.Code, own.Site, op.SiteIn(f.Root)) && !inOtherArm(f.Root.Code, op.SiteIn(f.Root), own.Site)
+		}
 		if selected || op.Thread != 0 || !needsDevice(op) {
 			continue
 		}
@@ -91,7 +95,24 @@ func (o *Object) selecting() (found *member) {
 // selectsForAll reports whether a method selects the device of the whole object. What one part does for itself says nothing of the others.
 func (m *member) selectsForAll() bool {
 	s := m.selection
-	return s != nil && (s.Fields == 1 || m.code.Contains(s.Site) || maySelect(m.decl) || slices.Contains(m.decl.Mentions(), name.Of(s.Path[len(holder(s.Path)):])))
+	if s == nil || m.code.Contains(s.Site) || maySelect(m.decl) {
+		return s != nil
+	}
+	// A guard is a local that is made from the number, and a helper a call that is handed nothing else.
+	found := false
+	if code, err := m.decl.Code(); err == nil {
+		ir.Walk(code.Body, func(t ir.Tree) bool {
+			var args []ir.Expr
+			if v, ok := t.(*ir.Var); ok {
+				args = v.Args
+			} else if call, ok := t.(*ir.Call); ok {
+				args = call.Args
+			}
+			found = found || len(args) == 1 && yields(args[0], name.Of(s.Path[len(holder(s.Path)):]))
+			return !found
+		})
+	}
+	return found
 }
 
 func (o *Object) omitsSelection(m *member, run *Method) bool {

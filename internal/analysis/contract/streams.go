@@ -128,6 +128,11 @@ func (f *Function) sideWork(object func() *Object) (found []Breach) {
 		if side.IsDefault() || !f.apart(side, f.given) {
 			continue
 		}
+		// An object that is handed a stream is mostly handed the current one. It is a side stream once it is ordered by events.
+		linked := func(op *graph.Op) bool { return op.Stream == side && op.Event != nil }
+		if f.given.Ambient && side.Kind == graph.UnknownStream && !slices.ContainsFunc(f.Ops, linked) {
+			continue
+		}
 		var unforked, unjoined graph.Use
 		for _, op := range f.Ops {
 			if op.Stream != side || !op.IsWork() || op.Thread != 0 || op.During != nil {

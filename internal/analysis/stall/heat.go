@@ -43,7 +43,15 @@ func (h *Heat) InTest(frame *graph.Frame) bool {
 			return true
 		}
 	}
-	path, err := filepath.Rel(h.root, frame.Code.File.Path)
+	return IsTest(frame.Function, frame.Code.File.Path, h.root)
+}
+
+// IsTest is InTest for a function by itself, in the project in the folder root.
+func IsTest(function, file, root string) bool {
+	if testMacro.MatchString(function) {
+		return true
+	}
+	path, err := filepath.Rel(root, file)
 	if path = filepath.ToSlash(path); err != nil || strings.HasPrefix(path, "../") {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/contract"
 	"github.com/cudalint/cudalint/internal/analysis/flow"
+	"github.com/cudalint/cudalint/internal/analysis/stall"
 	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
@@ -30,6 +31,8 @@ func (p *Project) judge(root index.Found, mode flow.Mode, run *flow.Result) *rul
 	}
 	switch {
 	case mode.Probe:
+	case p.inTest(root):
+		outcome.Breach(g, contract.OnNewThreads(g))
 	case mode.Method:
 		if object := p.siblingsOf(root, run); object != nil {
 			outcome.Breach(g, object.Breaches(contract.Of(g, run.Origins()).Method()))
@@ -41,7 +44,7 @@ func (p *Project) judge(root index.Found, mode flow.Mode, run *flow.Result) *rul
 		outcome.Suppose(g, function.Conflicts())
 		outcome.Breach(g, append(function.Breaches(func() *contract.Object { return p.siblingsOf(root, run) }), contract.OnNewThreads(g)...))
 	}
-	if mode == (flow.Mode{}) {
+	if mode == (flow.Mode{}) && !p.inTest(root) {
 		outcome.Breach(g, contract.WithoutGuard(g, root))
 	}
 	if mode.Alone {
@@ -50,6 +53,11 @@ func (p *Project) judge(root index.Found, mode flow.Mode, run *flow.Result) *rul
 		clear(outcome.Vetoes)
 	}
 	return outcome
+}
+
+// inTest reports whether a function is part of a test or benchmark, which has no callers but its own.
+func (p *Project) inTest(f index.Found) bool {
+	return stall.IsTest(f.Title(), f.File.Path, p.options.Root)
 }
 
 // classOf returns the class of a method, as its own file's unit sees it.
@@ -136,7 +144,7 @@ func (r *lintRun) judgeContracts(functions []index.Found, whole bool) {
 			suspects[at] |= why
 		}
 	}
-	functions = slices.DeleteFunc(slices.Clone(functions), func(f index.Found) bool { return suspects[contract.End(f.Span())] == 0 || f.InProgram() })
+	functions = slices.DeleteFunc(slices.Clone(functions), func(f index.Found) bool { return suspects[contract.End(f.Span())] == 0 || f.InProgram() || r.inTest(f) })
 	alone, breaching := make([]*rootResult, len(functions)), make([][]index.Found, len(functions))
 	parallel.Each(functions, func(i int, f index.Found) {
 		why := suspects[contract.End(f.Span())]
