@@ -134,7 +134,9 @@ func (a *Analysis) Revise(r *index.Revision) *Survey {
 			s.changed[f.Decl] = true
 		}
 	}
-	maps.DeleteFunc(a.summaries.entries, func(_ summaryKey, entry *stored) bool { return s.Of(entry.basis) != Intact })
+	maps.DeleteFunc(a.summaries.entries, func(key summaryKey, entry *stored) bool {
+		return s.Of(entry.basis) != Intact || key.context.PointsInto(r.Path())
+	})
 	a.facts.DeleteFunc(func(setter index.Found) bool { return s.Of(a.learn(setter).basis) != Intact })
 	a.shapes.Clear()
 	return s

@@ -139,11 +139,11 @@ func (r *Reader) ofCall(unit *index.Unit, code *ir.Function, call *ir.Call) Reac
 	case *ir.Member:
 		id = callee.Name
 	case *ir.Name:
-		if id = callee.Name; spell.Local(code, callee.Start, id) != nil {
-			return Unseen
-		}
 		if row := RowOf(call); row != nil {
 			return ofRow(row)
+		}
+		if id = callee.Name; spell.Local(code, callee.Start, id) != nil {
+			return Unseen
 		}
 		if len(callee.Scope) > 0 && callee.Scope[0].Name.String() == "std" {
 			return HostOnly

@@ -205,6 +205,9 @@ func (m *mover) finding(f finding.Finding) finding.Finding {
 			(*places)[i] = m.place(place)
 		}
 	}
+	if f.Cause != nil {
+		f.Cause = &finding.Cause{Finding: m.finding(f.Cause.Finding), Helper: m.span(f.Cause.Helper)}
+	}
 	return f
 }
 

@@ -100,6 +100,29 @@ func TestAnEditRunsOnlyWhatItChanges(t *testing.T) {
 	}
 }
 
+func TestAKeptSummaryPointsIntoNoEarlierText(t *testing.T) {
+	files := texts{
+		"/p/scale.cu": strings.Replace(stage("scale", "cublasSscal(h, 1, d, d, 1);\n"), "float *h", "cublasHandle_t h", 1),
+		"/p/user.cu": `void use(float *d) { cudaStream_t s; cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking);
+  cublasHandle_t h; cublasCreate(&h); scale(h, d, s); int last; }`,
+	}
+	p := files.open()
+	p.Lint(files.paths())
+	places := 0
+	for _, root := range p.Revised(files.replace(t, "int last;", "int last = 1;")).Lint(files.paths()).Fixer.run.roots {
+		for key := range root.vetoes {
+			if file := key.Site.File; file != nil && string(file.Text) != files[file.Path] {
+				t.Errorf("%q is in an earlier text", key.Site.Text())
+			} else if file != nil && strings.HasPrefix(key.Site.Text(), "cublasCreate") {
+				places++
+			}
+		}
+	}
+	if places == 0 {
+		t.Error("the race withdraws nothing about the handle")
+	}
+}
+
 // Each of these edits changes what is found in a root that does not run the edited function.
 func TestAnEditReachesWhatOnlyLookedAtTheFunction(t *testing.T) {
 	const race = "  cudaMemcpyAsync(h, d, 4, cudaMemcpyDeviceToHost, s);\n"
