@@ -153,7 +153,7 @@ func (g *Graph) leads(a, b *Op, when cond.Cond, ignore Ignore) bool {
 	for stack := append(make([]*Op, 0, 16), b); len(stack) > 0; {
 		op := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if op.lane == a.lane || visited > maxOpsSearched {
+		if visited > maxOpsSearched {
 			return true
 		}
 		g.effort += len(op.After)
@@ -161,10 +161,14 @@ func (g *Graph) leads(a, b *Op, when cond.Cond, ignore Ignore) bool {
 			if e.From.lastSearch == g.searches || e.From.reached(a.lane) < a.sequence {
 				continue
 			}
-			if e.Why == StreamOrder || g.Conds.Compatible(op.When, when) && (ignore == nil || !ignore(op, e.Why)) {
-				e.From.lastSearch, visited = g.searches, visited+1
-				stack = append(stack, e.From)
+			if e.Why != StreamOrder && (!g.Conds.Compatible(op.When, when) || ignore != nil && ignore(op, e.Why)) {
+				continue
 			}
+			if e.From.lane == a.lane {
+				return true
+			}
+			e.From.lastSearch, visited = g.searches, visited+1
+			stack = append(stack, e.From)
 		}
 	}
 	return false
