@@ -61,3 +61,26 @@ static void ignores_its_stream(float *x, cudaStream_t stream) {
   twice<<<1, 256>>>(x);  // want: ignored-stream
 }
 void passes_the_per_thread_stream(float *x) { ignores_its_stream(x, cudaStreamPerThread); }
+
+// The override is chosen by where the memory is.
+struct Context {
+  virtual void copy(void *to, const void *from) = 0;
+};
+struct HostContext : Context {
+  void copy(void *to, const void *from) override { tell(0); }
+};
+struct DeviceContext : Context {
+  void copy(void *to, const void *from) override { cudaMemcpy(to, from, 16, cudaMemcpyDeviceToDevice); }
+};
+void copies_by_context(Context *context, const float *from) {
+  float host[4];
+  context->copy(host, from);
+}
+
+// A device that is not known may be the first.
+void per_thread_on_one_device(float *x, int device) {
+  cudaSetDevice(device);
+  twice<<<1, 256, 0, cudaStreamPerThread>>>(x);
+  cudaSetDevice(0);
+  twice<<<1, 256, 0, cudaStreamPerThread>>>(x);
+}

@@ -214,6 +214,9 @@ func implicitOrder(a, b *Stream) (Reason, bool) {
 		apart := func(s *Stream) bool { return s.Kind == NonBlocking && (s.Fresh || a.Ambient || b.Ambient) }
 		return Assumption, a.Opaque || b.Opaque || !apart(a) && !apart(b)
 	}
+	if a.Kind == PerThread && b.Kind == PerThread {
+		return Assumption, a.Device != b.Device && SameDevice(a.Device, b.Device)
+	}
 	if a.Kind != Legacy && b.Kind != Legacy || a.Kind == NonBlocking || b.Kind == NonBlocking {
 		return 0, false
 	}

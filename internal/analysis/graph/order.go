@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
@@ -25,13 +26,21 @@ func joinClocks(op *Op) clock {
 		return op.After[0].From.clock
 	}
 	var joined clock
-	for _, e := range op.After {
-		for len(joined) < max(len(e.From.clock), int(e.From.lane)+1) {
-			joined = append(joined, 0)
+	join := func(from *Op) {
+		if int(from.lane) < len(joined) && joined[from.lane] >= from.sequence {
+			return
 		}
+		joined = append(joined, make(clock, max(len(from.clock), int(from.lane)+1, len(joined))-len(joined))...)
 		for lane := range joined {
-			joined[lane] = max(joined[lane], e.From.reached(int32(lane)))
+			joined[lane] = max(joined[lane], from.reached(int32(lane)))
 		}
+	}
+	if len(op.After) > 0 {
+		// The latest is often behind all the others already.
+		join(slices.MaxFunc(op.After, func(a, b Edge) int { return a.From.Index - b.From.Index }).From)
+	}
+	for _, e := range op.After {
+		join(e.From)
 	}
 	return joined
 }

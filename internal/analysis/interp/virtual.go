@@ -30,6 +30,9 @@ func (m *Machine) callOneOf(which linear.Term, starts []int, args []heap.Value, 
 	}
 	first, visits := len(m.Ops), len(m.Visits)
 	result, unsure := between(0, len(starts)), false
+	for _, op := range m.Ops[first:] {
+		op.Dispatched = true
+	}
 	if mixesHostAndDevice(result) {
 		result, unsure = m.Unknown(), true
 	}
