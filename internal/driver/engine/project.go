@@ -50,21 +50,21 @@ func (p *Project) edited(edits map[string][]byte, revisable bool) *Project {
 	return &Project{options: options, index: p.index.Edited(edits), analysis: flow.New(options.Wrappers, revisable).Assume(p.options.Assumed)}
 }
 
-// Graphs returns the graph of each root in a file, or of the named function, with its loops followed far enough to draw.
-func (p *Project) Graphs(file, function string) ([]*graph.Graph, error) {
+// Graphs returns the graph of each root in a file, or of the chosen function, with its loops followed far enough to draw.
+func (p *Project) Graphs(file string, function Choice) ([]*graph.Graph, error) {
 	if skip := p.index.Skipped(file); skip != nil {
 		return nil, fmt.Errorf("%s: %s", file, skip.Reason)
 	}
 	var candidates []index.Found
 	for _, wave := range p.index.PlanFiles([]string{file}).Waves {
 		for _, f := range wave {
-			if f.File.Path == file && f.Kind == skeleton.Function && (function == "" || function == f.Title() || function == f.Name.String()) {
+			if f.File.Path == file && f.Kind == skeleton.Function && function.matches(f) {
 				candidates = append(candidates, f)
 			}
 		}
 	}
-	if len(candidates) == 0 && function != "" {
-		return nil, fmt.Errorf("%s defines no function %q that uses CUDA", file, function)
+	if len(candidates) == 0 && function != (Choice{}) {
+		return nil, fmt.Errorf("%s defines no function %s that uses CUDA", file, function)
 	}
 	var graphs []*graph.Graph
 	entered := map[index.Place]bool{}

@@ -3,12 +3,14 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,12 +55,21 @@ func parseTimelineFormat(text string) (string, error) {
 	return text, nil
 }
 
+func parseLine(text string) (int, error) {
+	line, err := strconv.Atoi(text)
+	if err != nil || line < 1 {
+		return 0, errors.New("write a line's number, from 1")
+	}
+	return line, nil
+}
+
 // timelineRun is the timeline command with its flags.
 type timelineRun struct {
 	*Command
-	options                  *lint.Options
-	function, format, output string
-	colour                   colourMode
+	options        *lint.Options
+	function       engine.Choice
+	format, output string
+	colour         colourMode
 }
 
 func (c *Command) timelineCommand() *cobra.Command {
@@ -71,14 +82,15 @@ func (c *Command) timelineCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(_ *cobra.Command, args []string) error { return run.draw(args[0]) },
 	}
-	cmd.Flags().StringVar(&run.function, "function", "", "draw the function `NAME`")
+	cmd.Flags().StringVar(&run.function.Name, "function", "", "draw the function `NAME`")
+	addFlag(cmd, "line", "", "draw the function that holds line `N`", config.Store(&run.function.Line, parseLine))
+	cmd.MarkFlagsMutuallyExclusive("function", "line")
 	addFlag(cmd, "format", "", "the drawing's `FORMAT`: text (default), html, json, perfetto or dot",
 		config.Store(&run.format, parseTimelineFormat), timelineFormats...)
 	cmd.Flags().StringVarP(&run.output, "output", "o", "", "write the drawing to `FILE`")
 	addFlag(cmd, "color", "", "`WHEN` to use colour: auto (default), always or never", config.Store(&run.colour, parseColourMode), colourModes...)
 	run.options = c.projectFlags(cmd)
-	addFlag(cmd, "level", "", "the lowest `LEVEL` of finding marked: error, warning (default) or note",
-		config.Store(&run.options.Settings.Level, config.ParseLevel), config.LevelNames...)
+	c.selectionFlags(cmd, &run.options.Settings)
 	return cmd
 }
 
@@ -147,7 +159,10 @@ func (run *timelineRun) choose(file string, graphs []*graph.Graph) (*graph.Graph
 	graphs = slices.DeleteFunc(graphs, func(g *graph.Graph) bool { return workIn(g) == 0 })
 	slices.SortStableFunc(graphs, func(a, b *graph.Graph) int { return cmp.Compare(a.Root.Code.Start, b.Root.Code.Start) })
 	if len(graphs) == 0 {
-		return nil, fmt.Errorf("%s: found no copy or kernel to draw", strings.TrimSuffix(file+": "+run.function, ": "))
+		if run.function.Line > 0 {
+			file += ":" + strconv.Itoa(run.function.Line)
+		}
+		return nil, fmt.Errorf("%s: found no copy or kernel to draw", strings.TrimSuffix(file+": "+run.function.Name, ": "))
 	}
 	chosen := slices.MaxFunc(graphs, func(a, b *graph.Graph) int { return cmp.Compare(workIn(a), workIn(b)) })
 	if i := slices.IndexFunc(graphs, func(g *graph.Graph) bool { return g.Program }); i >= 0 {
