@@ -53,8 +53,13 @@ func Within(dir, path string) (string, bool) {
 
 // Absolute returns path, which is relative to dir unless it is absolute, in its clean form.
 func Absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
+	switch volume := filepath.VolumeName(path); {
+	case filepath.IsAbs(path):
 		return filepath.Clean(path)
+	case path != "" && os.IsPathSeparator(path[0]): // on Windows, \src starts at the top of dir's drive
+		return filepath.Join(filepath.VolumeName(dir), path)
+	case volume != "" && strings.EqualFold(volume, filepath.VolumeName(dir)): // and C:src at the drive's working folder
+		return filepath.Join(dir, path[len(volume):])
 	}
 	return filepath.Join(dir, path)
 }
