@@ -30,12 +30,22 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Download cudalint
+      id: download
+      shell: bash
+      env:
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-install"
+
     - uses: actions/setup-go@v6
+      if: steps.download.outputs.installed != 'true'
       with:
         go-version: "1.26"
         cache: false
 
     - name: Build cudalint
+      if: steps.download.outputs.installed != 'true'
       shell: bash
       run: CGO_ENABLED=1 go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/cudalint/" ./cmd/cudalint
 

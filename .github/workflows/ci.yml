@@ -17,9 +17,12 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
-          path: ~/.cache/cudalint-ci
+          path: |
+            ~/.cache/cudalint-ci
+            ~/.cache/zig
           key: tools-${{ runner.os }}-${{ hashFiles('.ci/install-tools') }}
       - run: bash .ci/run
 

@@ -11,31 +11,53 @@ jobs:
   build:
     strategy:
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        include:
+          - { os: ubuntu-latest, only: "" }
+          - { os: macos-latest, only: --only=darwin-arm64 } # it links with Apple's libraries, which zig does not have
     runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Build the archive
-        run: bash scripts/release "$GITHUB_REF_NAME"
-      - name: Lint a project with it
-        run: |
-          mkdir unpacked
-          tar -C unpacked --strip-components=1 -xzf dist/*.tar.gz
-          unpacked/cudalint --fail-on never internal/integration/testdata/project | tee report.txt
-          grep -q host-read-before-sync report.txt
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+        with:
+          environment-name: release
+          create-args: zig=0.15.2
+      - shell: bash -el {0}
+        env:
+          ONLY: ${{ matrix.only }}
+        run: scripts/release "$GITHUB_REF_NAME" ${ONLY:+"$ONLY"}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
-          path: dist/*.tar.gz
+          path: dist/cudalint-*
+
+  try:
+    needs: build
+    strategy:
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Lint a project with this system's wheel
+        shell: bash
+        run: |
+          pip install --no-index --pre --find-links dist --only-binary :all: cudalint
+          cudalint --fail-on never internal/integration/testdata/project | tee report.txt
+          grep -q host-read-before-sync report.txt
 
   publish:
-    needs: build
+    needs: try
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -48,5 +70,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*.tar.gz SHA256SUMS
+          sha256sum -- cudalint-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./cudalint-* SHA256SUMS

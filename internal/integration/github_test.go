@@ -29,32 +29,41 @@ type action struct {
 	Inputs map[string]struct{ Default string }
 	Runs   struct {
 		Steps []struct {
-			Uses, Run string
-			Env       map[string]string
+			ID, If, Uses, Run string
+			Env               map[string]string
 		}
 	}
 }
 
-var inputExpression = regexp.MustCompile(`^\$\{\{ inputs\.([\w-]+) \}\}$`)
+var (
+	contextValue = regexp.MustCompile(`^\$\{\{ ([\w.-]+) \}\}$`)
+	unlessOutput = regexp.MustCompile(`^steps\.([\w-]+)\.outputs\.([\w-]+) != '(\w+)'$`)
+)
 
-// runAction runs the shell steps as a runner would, up to the first that fails.
+// runAction runs the shell steps as a runner would, up to the first that fails. Its context has keys such as inputs.paths.
 // It returns their log, the exit code, and whether the upload was reached.
-func runAction(workspace shell, actionDir string, inputs map[string]string) (log string, code int, uploads bool) {
+func runAction(workspace shell, actionDir string, context map[string]string) (log string, code int, uploads bool) {
 	workspace.Helper()
 	var a action
 	testtool.Must(workspace, yaml.Unmarshal([]byte(readFile(workspace.T, filepath.Join(actionDir, "action.yml"))), &a))
+	outputs := workspace.TempDir()
 	for _, step := range a.Runs.Steps {
+		if unless := unlessOutput.FindStringSubmatch(step.If); unless != nil {
+			if written, _ := os.ReadFile(filepath.Join(outputs, unless[1])); strings.Contains(string(written), unless[2]+"="+unless[3]+"\n") {
+				continue
+			}
+		}
 		uploads = uploads || strings.Contains(step.Uses, "upload-sarif")
 		if strings.Contains(step.Run, "${{") {
 			workspace.Errorf("an expression is pasted into a script: %s", step.Run)
 		}
 		s := workspace
-		s.env = append([]string{"GITHUB_ACTION_PATH=" + actionDir}, workspace.env...)
+		s.env = append([]string{"GITHUB_ACTION_PATH=" + actionDir, "GITHUB_OUTPUT=" + filepath.Join(outputs, step.ID)}, workspace.env...)
 		for variable, expression := range step.Env {
-			name := inputExpression.FindStringSubmatch(expression)[1]
-			value, given := inputs[name]
+			name := contextValue.FindStringSubmatch(expression)[1]
+			value, given := context[name]
 			if !given {
-				value = a.Inputs[name].Default
+				value = a.Inputs[strings.TrimPrefix(name, "inputs.")].Default
 			}
 			s.env = append(s.env, variable+"="+value)
 		}
@@ -79,9 +88,9 @@ func TestActionSteps(t *testing.T) {
 		log     string
 	}{
 		{"findings are uploaded, then fail the job", nil, 1, true, raceRule},
-		{"inputs are data", map[string]string{"paths": folder + "\n", "args": "--ignore\nsync\n-DX=`touch ran`\n"}, 0, true, warningRule},
-		{"annotations", map[string]string{"format": "github", "fail-on": "never"}, 0, true, "::error file=my src"},
-		{"a bad path uploads nothing", map[string]string{"paths": "--version"}, 2, false, "--version: no such file"},
+		{"inputs are data", map[string]string{"inputs.paths": folder + "\n", "inputs.args": "--ignore\nsync\n-DX=`touch ran`\n"}, 0, true, warningRule},
+		{"annotations", map[string]string{"inputs.format": "github", "inputs.fail-on": "never"}, 0, true, "::error file=my src"},
+		{"a bad path uploads nothing", map[string]string{"inputs.paths": "--version"}, 2, false, "--version: no such file"},
 	} {
 		log, code, uploads := runAction(workspace, source.dir, c.inputs)
 		if code != c.code || uploads != c.uploads || !strings.Contains(log, c.log) {

@@ -3,7 +3,6 @@ package integration_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/cudalint/cudalint/internal/base/testtool"
@@ -29,15 +28,30 @@ func TestGoInstall(t *testing.T) {
 	project.expect(1, raceRule, filepath.Join(bin, "cudalint"), "src")
 }
 
-func TestReleaseArchive(t *testing.T) {
-	archive := clone(t).run(testtool.Need(t, "bash"), "scripts/release", "v1.2.3", t.TempDir())
-	unpacked := shell{T: t, dir: t.TempDir()}
-	unpacked.run(testtool.Need(t, "tar"), "--strip-components=1", "-xzf", archive[strings.LastIndex(archive, "\n")+1:])
-	if licences := readFile(t, filepath.Join(unpacked.dir, "THIRD_PARTY_LICENSES")); !strings.Contains(licences, "spf13/cobra") || !strings.Contains(licences, "Apache License") {
-		t.Errorf("the licences of the linked modules are missing:\n%s", licences)
-	}
-	binary := filepath.Join(unpacked.dir, "cudalint")
-	project := shell{T: t, dir: testtool.Project(t, sample(t, "src"))}
-	project.expect(0, "cudalint 1.2.3\n", binary, "--version")
+// pipInstall installs into a fresh virtual environment with no package index, and checks what pip put on its PATH.
+func pipInstall(t *testing.T, version string, arguments ...string) {
+	t.Helper()
+	project := shell{T: t, dir: testtool.Project(t, sample(t, "src")), env: sharedBuildCache(t)}
+	environment := t.TempDir()
+	project.run(testtool.Need(t, "python3"), "-m", "venv", environment)
+	pip, binary := filepath.Join(environment, "bin", "pip"), filepath.Join(environment, "bin", "cudalint")
+	project.run(pip, append([]string{"install", "--no-index"}, arguments...)...)
+	project.expect(0, "cudalint "+version+"\n", binary, "--version")
 	project.expect(1, raceRule, binary)
+	project.expect(0, "THIRD_PARTY_LICENSES", pip, "show", "--files", "cudalint")
+}
+
+func TestPipInstallFromGit(t *testing.T) {
+	source := clone(t)
+	source.run("git", "tag", "v1.2.3-rc.1")
+	source.run("git", "commit", "-q", "--allow-empty", "-m", "Go past the tag")
+	pipInstall(t, "1.2.3-rc.1+g"+source.run("git", "rev-parse", "--short", "HEAD"), "git+file://"+source.dir)
+}
+
+func TestPipInstallFromSourceArchive(t *testing.T) {
+	source, dist := clone(t), t.TempDir()
+	source.run("git", "tag", "v1.2.3")
+	source.env = append(source.env, "PYTHONPATH=scripts")
+	source.run(testtool.Need(t, "python3"), "-c", "import sys, distribution.backend as b; b.build_sdist(sys.argv[1])", dist)
+	pipInstall(t, "1.2.3", filepath.Join(dist, "cudalint-1.2.3.tar.gz"))
 }
