@@ -106,7 +106,9 @@ func (m *member) selectsForAll() bool {
 			if v, ok := t.(*ir.Var); ok {
 				args = v.Args
 			} else if call, ok := t.(*ir.Call); ok {
-				args = call.Args
+				if _, onPart := call.Func.(*ir.Member); !onPart {
+					args = call.Args
+				}
 			}
 			found = found || len(args) == 1 && yields(args[0], name.Of(s.Path[len(holder(s.Path)):]))
 			return !found

@@ -66,7 +66,7 @@ func mixesStreams(g *graph.Graph, f *graph.Frame) bool {
 		if op.Kind == graph.DeviceSync {
 			return f.GivenZero
 		}
-		return f.GivenZero || repeats || op.Stream != work.Stream && !(op.Stream.IsDefault() && work.Stream.IsDefault()) || (op.Choice == graph.Chosen) != (work.Choice == graph.Chosen)
+		return f.GivenZero || repeats || op.Stream != work.Stream && (!op.Stream.IsDefault() || !work.Stream.IsDefault()) || (op.Choice == graph.Chosen) != (work.Choice == graph.Chosen)
 	})
 }
 
