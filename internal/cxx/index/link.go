@@ -96,12 +96,12 @@ func (p *Project) definersFor(from *file, key externalKey) []*file {
 		return nil
 	}
 	var found []*file
-	word := definedAs(key.name)
-	if key.class != nil {
+	switch word := definedAs(key.name); {
+	case key.class != nil:
 		found = p.memberDefiners(from, word, key.class)
-	} else if key.undeclared {
+	case key.undeclared:
 		found = freeDefiners(from, p.definersOf(word, unqualified), word)
-	} else {
+	default:
 		found = freeDefiners(from, p.definersOf(word, eitherWay), word)
 	}
 	return found[:min(len(found), mostDefiners)]
