@@ -22,9 +22,9 @@ func onSomePaths(f finding.Finding, gap *graph.Gap, access *graph.Op) finding.Fi
 		return f
 	}
 	test, frame := decidingIf(gap)
-	condition, at := "`"+strings.Join(slices.Compact(gap.Names), "` and `")+"`", finding.Place{}
+	condition := "`" + strings.Join(slices.Compact(gap.Names), "` and `") + "`"
 	if test != nil {
-		at = finding.Place{Span: test.Cond.Range().In(frame.Code.File), Label: "this decides whether it runs"}
+		at := finding.Place{Span: test.Cond.Range().In(frame.Code.File), Label: "this decides whether it runs"}
 		if text := strings.Join(strings.Fields(at.Span.Text()), " "); len(gap.Names) == 0 || namesOption(text, gap) && len(text) <= longestCondition {
 			condition = "`" + text + "`"
 		}

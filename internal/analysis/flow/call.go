@@ -23,7 +23,7 @@ const mostContextRounds = 4
 
 // Enter follows a call if it can matter.
 func (m *run) Enter(target interp.Callee, args []heap.Value, s interp.Site) heap.Value {
-	reason := ""
+	var reason string
 	switch {
 	case target.Piece.Model != nil:
 		return m.InvokeModel(target, s, args)

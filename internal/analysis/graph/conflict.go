@@ -29,7 +29,7 @@ func (g *Graph) Conflicts() []Conflict {
 			root := use.Buffer.Root()
 			if op.Kind == Unknown {
 				// It may do anything to the buffer, such as wait for the work on it.
-				delete(pending, root)
+				pending[root] = slices.DeleteFunc(pending[root], func(old Use) bool { return g.Conds.Compatible(old.Op.When, op.When) })
 				continue
 			}
 			pending[root] = slices.DeleteFunc(pending[root], func(old Use) bool { return g.retired(old.Op, op) })

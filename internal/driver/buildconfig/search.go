@@ -247,7 +247,7 @@ func (s *search) dependents(settings []setting) (arms []*arm) {
 	for _, set := range settings {
 		add(s.testers[set.id])
 	}
-	for i := 0; i < len(arms); i++ {
+	for i := 0; i < len(arms); i++ { //nolint:intrange // add appends to arms
 		add(arms[i].next)
 		for _, macro := range arms[i].defines {
 			add(s.testers[name.Of(macro)])
