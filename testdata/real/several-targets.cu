@@ -85,3 +85,19 @@ struct PinnedAllocator : Allocator { int *take() override { return pinned(); } }
 struct DeviceAllocator : Allocator { int *take() override { return device(); } };
 
 void from_either(Allocator &allocator, const int *from) { cudaMemcpy(allocator.take(), from, kBytes, cudaMemcpyDeviceToHost); }
+
+// Overrides that hand the call on to each other are not followed in every order.
+struct Step {
+  Step *next;
+  virtual void run(int *) = 0;
+};
+#define STEP(Name) struct Name : Step { void run(int *data) override { fill<<<1, kCount>>>(data); next->run(data); } };
+STEP(S1) STEP(S2) STEP(S3) STEP(S4) STEP(S5) STEP(S6) STEP(S7) STEP(S8) STEP(S9) STEP(S10) STEP(S11) STEP(S12)
+
+int through_a_chain(Step *first) {
+  int *data = managed();
+  cudaMemsetAsync(data, 0, kBytes);
+  int early = data[0];  // want: host-read-before-sync
+  first->run(data);
+  return early;
+}

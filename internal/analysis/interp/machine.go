@@ -74,6 +74,8 @@ type Machine struct {
 	Persistent  int      // positive while a static is initialized or a call_once runs, whose events and handles other calls may have used
 	ExposedAny  bool     // queued work has used memory that the host can reach
 	exceeded    string   // the limit that ended the run, unless it is that of steps
+
+	dispatching name.Set // the methods whose overrides are being followed
 }
 
 // Trace is what a run has found.

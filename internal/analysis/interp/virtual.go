@@ -6,6 +6,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/base/name"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
@@ -62,12 +63,23 @@ func mixesHostAndDevice(v heap.Value) bool {
 	return len(onDevice) > 1
 }
 
-// callOverrides makes a virtual call on an object whose class is not known. It reports false if no class overrides the method.
+// mostSummarizedOverrides bounds a virtual call below a root. Overrides that call each other, as solvers do, cost too much to summarize in every order.
+const mostSummarizedOverrides = 3
+
+// callOverrides makes a virtual call on an object whose class is not known. It reports false if it follows no override.
 func (m *Machine) callOverrides(p heap.Place, method ir.Segment, args []heap.Value, s Site) (heap.Value, bool) {
 	overrides := m.Resolver.Overrides(m.Frame.At.Unit, p.Type, method.Name)
-	if len(overrides) == 0 {
+	if len(overrides) == 0 || len(overrides) > mostSummarizedOverrides && (m.Summarizing || m.Learning) {
 		return nil, false
 	}
+	if m.dispatching[method.Name] {
+		return nil, false // an override that hands the call on to another object would lead through them all again
+	}
+	if m.dispatching == nil {
+		m.dispatching = name.Set{}
+	}
+	m.dispatching[method.Name] = true
+	defer delete(m.dispatching, method.Name)
 	starts := make([]int, len(overrides))
 	for i, o := range overrides {
 		starts[i] = o.First
