@@ -33,8 +33,9 @@ type Space struct {
 	unique []int32
 	ands   []conjunction
 	meets  []conjunction
-	atoms  int32
-	stopAt int // the work at which the current operation gives up
+	atoms  []Cond // by number, from 1; they are not in unique
+	listed int    // the nodes in unique
+	stopAt int    // the work at which the current operation gives up
 	work   int
 }
 
@@ -46,7 +47,7 @@ func NewSpace() *Space {
 }
 
 // mostKept is the number of nodes up to which Reset keeps a space's memory.
-const mostKept = 1 << 14
+const mostKept = 1 << 16
 
 // Reset forgets every condition.
 func (s *Space) Reset() {
@@ -54,7 +55,7 @@ func (s *Space) Reset() {
 		*s = Space{}
 	}
 	s.nodes, s.weight, s.marks = append(s.nodes[:0], node{}), append(s.weight[:0], 0), append(s.marks[:0], 0)
-	s.atoms, s.work = 0, 0
+	s.atoms, s.listed, s.work = append(s.atoms[:0], True), 0, 0
 	s.resize(64)
 }
 
@@ -94,8 +95,9 @@ func (s *Space) count(top, i int32) {
 // Atom returns a new condition that is independent of all others.
 // Newer atoms sit nearer the top, which makes extending a path condition constant time.
 func (s *Space) Atom() Cond {
-	s.atoms++
-	return s.node(s.atoms, False, True)
+	c := s.add(node{int32(len(s.atoms)), False, True})
+	s.atoms = append(s.atoms, c)
+	return c
 }
 
 func hash(a, b Cond, c int32) int {
@@ -103,16 +105,18 @@ func hash(a, b Cond, c int32) int {
 }
 
 // mostRemembered keeps the tables of results within the processor's cache.
-const mostRemembered = 1 << 13
+const mostRemembered = 1 << 14
 
 func (s *Space) resize(size int) {
 	if s.unique = zeroed(s.unique, size); size <= mostRemembered {
 		s.ands, s.meets = zeroed(s.ands, size), zeroed(s.meets, size)
 	}
-	room := size/2 + 1 - len(s.nodes)
+	room := max(size/2+1-len(s.nodes), 0)
 	s.nodes, s.weight, s.marks = slices.Grow(s.nodes, room), slices.Grow(s.weight, room), slices.Grow(s.marks, room)
 	for i, n := range s.nodes[1:] {
-		*s.slot(n) = int32(i + 1)
+		if n.no != False || n.yes != True {
+			*s.slot(n) = int32(i + 1)
+		}
 	}
 }
 
@@ -133,11 +137,22 @@ func (s *Space) node(atom int32, no, yes Cond) Cond {
 		return s.node(atom, no.Not(), yes.Not()).Not()
 	}
 	n := node{atom, no, yes}
-	if slot := s.slot(n); *slot != 0 {
-		return Cond(*slot << 1)
-	} else if *slot = int32(len(s.nodes)); len(s.nodes)*2 > len(s.unique) {
-		defer s.resize(len(s.unique) * 2)
+	if no == False && yes == True {
+		return s.atoms[atom]
 	}
+	slot := s.slot(n)
+	if *slot != 0 {
+		return Cond(*slot << 1)
+	}
+	*slot = int32(len(s.nodes))
+	c := s.add(n)
+	if s.listed++; s.listed*2 > len(s.unique) {
+		s.resize(len(s.unique) * 4)
+	}
+	return c
+}
+
+func (s *Space) add(n node) Cond {
 	s.nodes, s.weight, s.marks = append(s.nodes, n), append(s.weight, 0), append(s.marks, 0)
 	return Cond((len(s.nodes) - 1) << 1)
 }

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/spell"
@@ -190,13 +191,14 @@ func (f *Function) isStray(op *graph.Op) bool {
 
 func (f *Function) noteTouches(m *Method, op *graph.Op) {
 	var behind []node
+	guards := sync.OnceValue(func() []name.ID { return f.guardsOf(op) })
 	for i := range op.Accesses {
 		a := &op.Accesses[i]
 		o := f.origin(&a.Buffer.Variable)
 		if o.Source != graph.Member || o.Keyed || o.Lost || a.Mode&^graph.Maybe == 0 {
 			continue
 		}
-		t := touch{Use: graph.Use{Op: op, Access: a}, path: o.Path, stream: host, guards: f.guardsOf(op)}
+		t := touch{Use: graph.Use{Op: op, Access: a}, path: o.Path, stream: host, guards: guards()}
 		if op.Queued() {
 			t.stream = f.streamNode(op.Stream)
 		}

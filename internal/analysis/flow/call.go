@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
+	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/summary"
@@ -55,6 +56,15 @@ func (m *run) Enter(target interp.Callee, args []heap.Value, s interp.Site) heap
 	}
 	m.Visits = append(m.Visits, interp.Visit{Decl: target.Decl, First: len(m.Ops), End: len(m.Ops)})
 	return m.GiveUp("`"+target.Title()+"`", reason, target.Touches(), withObject(target, args), s)
+}
+
+// MemoryFrom asks a function's general summary.
+func (m *run) MemoryFrom(target interp.Callee) graph.Memory {
+	general, err := m.summaryOf(target.Instance, nil)
+	if err != nil {
+		return graph.UnknownMemory
+	}
+	return general.returns
 }
 
 func withObject(target interp.Callee, args []heap.Value) []heap.Value {
@@ -168,6 +178,7 @@ func (m *run) Substitute(target interp.Callee) bool {
 			return false
 		}
 		application := chosen.At(m.Runtime)
+		defer application.Recycle()
 		context, onlyInlining := application.Context()
 		if onlyInlining && mayInline {
 			return false

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/summary"
 	"github.com/cudalint/cudalint/internal/base/limit"
@@ -36,6 +37,7 @@ type summaryKey struct {
 type stored struct {
 	summary *summary.Summary // nil for a function that is always inlined
 	cheap   bool             // inlining it costs little
+	returns graph.Memory     // the kind of memory that its result points to
 	basis   *Basis
 	height  int // of the chain of summaries that it was made from
 	cycle   map[*sema.Instance]bool
@@ -233,8 +235,9 @@ func (c *chain) endCycle(head int) (members map[*sema.Instance]bool) {
 func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context) *stored {
 	m.maker = summary.NewMaker(m.Runtime, context)
 	finished := m.RunRoot(f)
+	returns := m.KindPointedTo(m.Outcome().Result)
 	if m.Root == nil || context == nil && m.Effort() <= a.inlines/trivialShare {
-		return &stored{cheap: true}
+		return &stored{cheap: true, returns: returns}
 	}
 	// A summary flattens the summaries within it, and that of a function which only computes is much smaller than its run.
 	computes := len(m.Ops) == 0 && len(m.Questions) < trivialShare
@@ -243,7 +246,7 @@ func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context)
 	if a.dumped != "" && (a.dumped == f.Title() || a.dumped == f.Name.String()) {
 		fmt.Fprint(os.Stderr, s)
 	}
-	return &stored{summary: s, cheap: cheap}
+	return &stored{summary: s, cheap: cheap, returns: returns}
 }
 
 // A function that costs no more than this share of what is inlined has no summary at all.

@@ -159,16 +159,7 @@ func (b *builder) queue(op *Op) {
 	if op.Group != Alone {
 		b.joinGroup(op)
 	}
-	for _, other := range b.lanes {
-		if other == own || other.capture != own.capture || other.thread != own.thread {
-			continue
-		}
-		why, ordered := b.implicitOrder(own.stream, other.stream)
-		if seen := own.seen[other]; ordered && (seen.from != other.last || !b.Conds.Implies(op.When, seen.when)) {
-			op.After = append(op.After, Edge{other.last, why})
-			own.seen[other] = sighting{other.last, op.When}
-		}
-	}
+	b.linkImplicitly(op, own)
 	if op.Kind == StreamWait && !op.External {
 		op.After = append(op.After, b.eventEdges(op, EventOrder)...)
 	} else if op.Kind == GraphLaunch && op.Captured == nil {
@@ -179,6 +170,46 @@ func (b *builder) queue(op *Op) {
 	if op.Kind == Record {
 		b.record(op)
 	}
+}
+
+// linkImplicitly gives an operation the edges that the kinds of streams bring about.
+func (b *builder) linkImplicitly(op *Op, own *lane) {
+	var through *Op
+	if len(b.lanes) > mostLanesRevisited {
+		through = b.goBetween(op, own)
+	}
+	for _, other := range b.lanes {
+		if other == own || other.capture != own.capture || other.thread != own.thread {
+			continue
+		}
+		why, ordered := b.implicitOrder(own.stream, other.stream)
+		if !ordered || why == Assumption && through != nil && other.last.Index < through.Index && b.isAssumedBehind(through.Stream, other.stream) {
+			continue
+		}
+		if seen := own.seen[other]; seen.from != other.last || !b.Conds.Implies(op.When, seen.when) {
+			op.After = append(op.After, Edge{other.last, why})
+			own.seen[other] = sighting{other.last, op.When}
+		}
+	}
+}
+
+// goBetween returns the latest work in another lane that is assumed to be ahead of an operation on all of its paths, or nil.
+// What that is assumed to be behind needs no edge of its own, which keeps a graph of many unknown streams sparse.
+func (b *builder) goBetween(op *Op, own *lane) *Op {
+	for _, earlier := range slices.Backward(b.Ops[max(0, op.Index-len(b.lanes)):op.Index]) {
+		if !earlier.Queued() || b.lanes[earlier.lane] == own {
+			continue
+		}
+		if earlier.Captured == own.capture && earlier.Thread == own.thread && b.isAssumedBehind(own.stream, earlier.Stream) && b.Conds.Implies(op.When, earlier.When) {
+			return earlier
+		}
+	}
+	return nil
+}
+
+func (b *builder) isAssumedBehind(later, earlier *Stream) bool {
+	why, ordered := b.implicitOrder(later, earlier)
+	return ordered && why == Assumption
 }
 
 // joinGroup puts a member of a group behind all the group's streams, and all that they queue later behind it.
@@ -277,7 +308,7 @@ func (b *builder) eventEdges(op *Op, why Reason) []Edge {
 	return edges
 }
 
-// mostLanesRevisited bounds the streams of a graph in which a wait for all of them is linked even to those that were waited for before.
+// mostLanesRevisited bounds the streams of a graph in which an edge is given even if others imply it.
 const mostLanesRevisited = 64
 
 func (b *builder) everything(op *Op, device int, why Reason) []Edge {

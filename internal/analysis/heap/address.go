@@ -67,9 +67,14 @@ func (h *Heap) Adapt(v Value, t *sema.Type) Value {
 	if !t.Is(sema.Pointer) {
 		return v
 	}
-	switch v := v.(type) {
+	if p, ok := v.(Pointer); ok && (p.Type == t.Elem || t.Elem == nil) {
+		return v // boxing it again would allocate
+	}
+	switch c := v.(type) {
 	case *Choice:
-		return h.Choose(v.When, h.Adapt(v.Yes, t), h.Adapt(v.No, t))
+		if yes, no := h.Adapt(c.Yes, t), h.Adapt(c.No, t); !isIdentical(yes, c.Yes) || !isIdentical(no, c.No) {
+			return h.Choose(c.When, yes, no)
+		}
 	case Integer, Pointer:
 		if info := h.InfoOf(v); info != nil && (info.Stream != nil || info.Event != nil || info.Handle != nil) {
 			return v
@@ -79,4 +84,11 @@ func (h *Heap) Adapt(v Value, t *sema.Type) Value {
 		}
 	}
 	return v
+}
+
+// isIdentical is Same, and holds pointers to one type.
+func isIdentical(a, b Value) bool {
+	p, _ := a.(Pointer)
+	q, _ := b.(Pointer)
+	return p.Type == q.Type && Same(a, b)
 }

@@ -31,8 +31,10 @@ func (h *Heap) ClockIn(p Place) Value {
 // PairClocks notes that two readings of a clock are used together, and reports whether they are.
 func (h *Heap) PairClocks(a, b Value) bool {
 	start, stop := h.ClockOf(a), h.ClockOf(b)
-	if start != stop && (start == nil || stop == nil) {
-		h.PrefersInlining = true
+	if start == nil && stop != nil {
+		h.askClock(a)
+	} else if start != nil && stop == nil {
+		h.askClock(b)
 	}
 	if start == nil || stop == nil || start == stop {
 		return false
@@ -44,6 +46,17 @@ func (h *Heap) PairClocks(a, b Value) bool {
 		stop.Starts = append(stop.Starts, start)
 	}
 	return true
+}
+
+func (h *Heap) askClock(v Value) {
+	switch v := v.(type) {
+	case Integer:
+		h.AskValue(v, AskClock)
+	case Pointer:
+		h.AskAbout(v.Block, AskClock)
+	case Place:
+		h.askClock(h.ClockIn(v))
+	}
 }
 
 func (h *Heap) ClockValue(reading *graph.Op) Integer {

@@ -29,7 +29,7 @@ type meaning struct {
 }
 
 type logic struct {
-	thresholds map[linear.Key][]threshold // by the term without its constant, sorted
+	thresholds map[string]*[]threshold // by the term without its constant, unless that is a lone symbol
 	bounds     map[linear.Key][]bound
 	meanings   []meaning // of the atoms of thresholds on the host, in order
 }
@@ -45,8 +45,8 @@ func (h *Heap) NotPositive(t linear.Term) cond.Cond {
 	if t.Const > 0 && h.Device != nil && h.isSumOfIndexes(t) {
 		return cond.False
 	}
-	key := t.Plus(-t.Const).Key()
-	known := h.thresholds[key]
+	all := h.thresholdsOf(t.Plus(-t.Const))
+	known := *all
 	i, found := slices.BinarySearchFunc(known, -t.Const, func(x threshold, n int64) int { return cmp.Compare(x.atMost, n) })
 	if found {
 		return known[i].holds
@@ -61,9 +61,27 @@ func (h *Heap) NotPositive(t linear.Term) cond.Cond {
 	if i > 0 && h.Conds.Weight(known[i-1].holds) < MostAdded/2 {
 		holds = h.Conds.Or(holds, known[i-1].holds)
 	}
-	h.thresholds[key] = slices.Insert(known, i, threshold{-t.Const, holds})
+	*all = slices.Insert(withRoom(known), i, threshold{-t.Const, holds})
 	h.noteBound(t, holds)
 	return holds
+}
+
+func (h *Heap) thresholdsOf(t linear.Term) *[]threshold {
+	if s, lone := t.Symbol(); lone {
+		return &h.Symbols[s].thresholds
+	}
+	var buffer [48]byte
+	key := t.Append(buffer[:0])
+	known := h.thresholds[string(key)]
+	if known == nil {
+		known = new([]threshold)
+		h.thresholds[string(key)] = known
+	}
+	return known
+}
+
+func (l *logic) reset() {
+	l.thresholds, l.bounds, l.meanings = cleared(l.thresholds), cleared(l.bounds), emptied(l.meanings)
 }
 
 // noteBound remembers what t <= 0 says about an index that varies, from which a kernel's extent follows.
@@ -110,6 +128,9 @@ func (h *Heap) Exists(handle Value, made bool) cond.Cond {
 		return cond.True
 	}
 	if _, ok := h.existence[handle]; !ok {
+		if h.existence == nil {
+			h.existence = map[Value]cond.Cond{}
+		}
 		h.existence[handle] = h.Conds.Atom()
 	}
 	return h.existence[handle]

@@ -7,90 +7,8 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/base/source"
-	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
-
-// Origin is what a cell holds before anything is stored in it.
-type Origin uint8
-
-const (
-	FreshState  Origin = iota // nothing: it was made under this root
-	EntryState                // whatever it held when the root was called
-	OpaqueState               // whatever code that was not followed left there
-)
-
-// Block is a region of memory: a variable, an allocation, or a field of an element of another region.
-// It is also the cell of its own first element; the other elements are cells that it holds.
-type Block struct {
-	ID    int
-	Label name.ID
-	Val   Value
-	Born  cond.Cond
-
-	Origin       Origin
-	Contents     Origin
-	Zeroed       bool
-	Written      bool
-	Shape        *Shape // what its cells resemble until they are written
-	CopyOf       *Block // the object from which a copy takes the fields that neither has used yet
-	Clock        *graph.Op
-	Decl         *index.Decl // the field or global that it is
-	DeclaredType *sema.Type
-
-	MayHoldHandle                 bool // its type is no plain number, so what it is ever assigned is worth learning
-	visiting                      bool
-	Escaped                       bool // code that was not followed may have stored in it
-	Forgotten                     bool // the same for its numbers alone
-	Blurred                       bool // and for those that are no flags
-	Asked                         Topic
-	LeadsToHandles, LeadsToShared bool // a caller has shown that it leads to a stream or event, or to memory that queued work uses
-
-	Children    []*Block // its elements and fields, in the order of first use
-	Elements    map[linear.Key]*Block
-	Fields      map[name.ID]*Block
-	Owner       *Block      // the region that holds this element or field
-	at          linear.Term // the offset of the element in owner
-	elementType *sema.Type
-	Index       string // how that offset is written
-	IsField     bool
-	IsArray     bool
-	Called      bool       // it is the flag of a call_once that has run
-	Holder      *Block     // the first cell that held a pointer to the region, which names it
-	Class       *sema.Type // the object's dynamic type
-
-	Scope       *graph.Frame // the activation whose variable it is
-	Variable    bool
-	Constant    bool // a global or field that keeps its first value
-	Static      bool // a static local, which lambdas use without capturing it
-	ByReference bool // it is the root's reference parameter, which lives wherever the caller's object does
-	Temporary   bool
-	onDevice    bool // device code made it for itself
-	Contained   bool // it is the storage of a container
-	Moved       bool // std::move was applied to it
-	Copied      bool // another object was made from it, which may share what it owns
-	Released    bool // its destructor does not run, since it was moved or returned
-
-	Memory       graph.Memory
-	Ordered      bool // it was allocated in stream order
-	Size         graph.Size
-	Made         source.Span
-	Registered   []Registration
-	address      linear.Symbol
-	pointee      bool // its address was a symbol before it was a region
-	Buffer       *graph.Buffer
-	Exposed      bool // queued work has used it, so that host accesses matter
-	PartExposed  bool // the same for one of its fields
-	Downloads    bool // some of it is the target of an asynchronous download
-	InUseAtEntry bool // a caller has shown that queued work may still be using it
-	HoldsExposed bool // likewise, whatever the kind of memory
-}
-
-type Registration struct {
-	graph.Range
-	When cond.Cond
-}
 
 func (h *Heap) NewRegion(label name.ID, from Origin) *Block {
 	h.Blocks++
@@ -106,23 +24,8 @@ func (h *Heap) newChild(of *Block) *Block {
 	child := h.NewRegion(0, of.Origin)
 	child.Born, child.Contents, child.Zeroed, child.Clock = of.Born, of.Contents, of.Zeroed, of.Clock
 	child.Forgotten, child.Blurred = of.Forgotten, of.Blurred
-	of.Children = append(of.Children, child)
+	of.Children = append(withRoom(of.Children), child)
 	return child
-}
-
-// Region returns the region whose element b is.
-func (b *Block) Region() *Block {
-	if b.Owner != nil && !b.IsField {
-		return b.Owner
-	}
-	return b
-}
-
-func (b *Block) Root() *Block {
-	for b.Owner != nil {
-		b = b.Owner
-	}
-	return b
 }
 
 const UnknownIndex = "[...]"
@@ -173,7 +76,7 @@ func (h *Heap) Node(p Place) *Block {
 
 // FieldOf returns a field of the object in a cell.
 func (h *Heap) FieldOf(cell *Block, id name.ID) *Block {
-	field := cell.Fields[id]
+	field := cell.Field(id)
 	if field != nil {
 		return field
 	}
@@ -189,10 +92,7 @@ func (h *Heap) FieldOf(cell *Block, id name.ID) *Block {
 	if cell.CopyOf != nil {
 		field.CopyOf = h.FieldOf(cell.CopyOf, id)
 	}
-	if cell.Fields == nil {
-		cell.Fields = map[name.ID]*Block{}
-	}
-	cell.Fields[id] = field
+	cell.SetField(id, field)
 	return field
 }
 
@@ -346,7 +246,7 @@ func (h *Heap) CopyCells(to, from *Block, depth int) {
 		}
 	}
 	for _, field := range to.Children {
-		if field.IsField && from.Fields[field.Label] == nil && len(from.Children) < MostCellsCopied {
+		if field.IsField && from.Field(field.Label) == nil && len(from.Children) < MostCellsCopied {
 			h.FieldOf(from, field.Label)
 		}
 	}

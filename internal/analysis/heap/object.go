@@ -27,7 +27,7 @@ func (h *Heap) IsObject(p Place) bool {
 		return p.Type.Kind == sema.ClassKind || p.Type.Kind == sema.ContainerKind
 	}
 	cell := h.ExistingNode(p)
-	return cell != nil && cell.Val == nil && (len(cell.Fields) > 0 || cell.Class != nil)
+	return cell != nil && cell.Val == nil && (cell.HasFields() || cell.Class != nil)
 }
 
 // IsShared reports whether device code sees a region as memory outside its own variables and arguments.

@@ -21,7 +21,7 @@ func (h *Heap) Option(atom cond.Cond, wait, a, b *graph.Op) (option graph.Option
 	}
 	t = t.Plus(-t.Const)
 	// What each turn compares with another number is a loop's bound or a ring's depth, which only some turns were followed for.
-	if wait.Turn != nil && len(h.thresholds[t.Key()]) > comparedOnce {
+	if wait.Turn != nil && len(*h.thresholdsOf(t)) > comparedOnce {
 		return option, false
 	}
 	sizes := map[*SymbolInfo]bool{}

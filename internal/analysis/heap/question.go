@@ -24,6 +24,7 @@ const (
 	AskReach                      // of a region: whether it leads to memory that host and queued work share
 	AskHandles                    // of a region or symbol: whether it is, or leads to, a stream or event
 	AskClass                      // of a cell: the dynamic type of its object
+	AskClock                      // of a symbol or cell: whether it is a reading of a clock
 )
 
 // Question is about a symbol or a block.
@@ -73,7 +74,7 @@ func (h *Heap) askTerm(t linear.Term, topic Topic, depth int) {
 			case info.AtEntry:
 				info.Asked |= topic
 				h.Questions = append(h.Questions, Question{Topic: topic, Symbol: s})
-			case topic == AskNumber && depth < mostSampleDepth:
+			case topic&(AskNumber|AskClock) != 0 && depth < mostSampleDepth:
 				h.askTerm(info.left, topic, depth+1)
 				h.askTerm(info.right, topic, depth+1)
 			}

@@ -68,7 +68,7 @@ func (h *Heap) WithSharing(s *Shape, field *Block) *Shape {
 	}
 	shared := *s
 	for _, other := range field.Holder.Children {
-		if other == field || !other.IsField || !other.Written && other.Fields[DataName] == nil {
+		if other == field || !other.IsField || !other.Written && other.Field(DataName) == nil {
 			continue
 		}
 		h.reachableFromCell(other, 0, func(v Value) {
@@ -114,6 +114,14 @@ func (h *Heap) shapeOf(v Value, depth int) *Shape {
 	return merged
 }
 
+// KindPointedTo returns the kind of memory that a pointer is to wherever it is not null, if that is one kind.
+func (h *Heap) KindPointedTo(v Value) graph.Memory {
+	if s := h.shapeOf(v, mostShapeDepth); s != nil && s.kind == bufferShape {
+		return s.memory
+	}
+	return graph.UnknownMemory
+}
+
 func (h *Heap) mayBeZero(v Value) (zero bool) {
 	Alternatives(v, func(v Value) { zero = zero || IsZero(v) })
 	return zero
@@ -125,12 +133,12 @@ func (h *Heap) ShapeOfCell(cell *Block, depth int) *Shape {
 	if depth > mostShapeDepth || !cell.Written && (cell.Label != DataName || storage.Block == nil || !storage.Block.Contained) {
 		return nil
 	}
-	if len(cell.Fields) == 0 {
+	if !cell.HasFields() {
 		return h.shapeOf(cell.Val, depth)
 	}
 	s := &Shape{kind: recordShape, Fields: map[name.ID]*Shape{}}
-	for id, field := range cell.Fields {
-		s.Fields[id] = h.ShapeOfCell(field, depth+1)
+	for _, field := range cell.fields {
+		s.Fields[field.label] = h.ShapeOfCell(field.cell, depth+1)
 	}
 	return s
 }

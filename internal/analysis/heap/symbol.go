@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
@@ -20,28 +21,26 @@ const (
 	Wild              // it depends on data
 )
 
+// SymbolInfo is what is known of a symbol.
 type SymbolInfo struct {
+	*formula
 	Variation Variation
-	Limit     graph.Size      // a ranging symbol stays below it
-	tests     []cond.Cond     // the comparisons that a ranging symbol is part of
-	factors   []linear.Symbol // of a product, sorted
-	operator  string          // what it was derived by, from left and right
-	left      linear.Term
-	right     linear.Term
-	namedAs   derivation // of a constant that is the same in every run
-	Sample    int64      // the value that loops take it to have
 	Sampled   bool
-	Sliced    bool      // it is a size that 64 KB bounds
-	clock     *graph.Op // the reading that it derives from
-	Origin    *Block    // where it was first read
-	AtEntry   bool      // it is what Origin held when the root was called
-	Stale     bool      // if that is a number, code that was not followed may have changed it since
+	Sliced    bool // it is a size that 64 KB bounds
+	AtEntry   bool // it is what Origin held when the root was called
+	Stale     bool // if that is a number, code that was not followed may have changed it since
+	Literal   bool // it is the address of a string literal, which no other symbol has the text of
+	Opaque    bool // code that was not followed made it
 	Asked     Topic
-	Literal   bool        // it is the address of a string literal, which no other symbol has the text of
-	Opaque    bool        // code that was not followed made it
-	selected  source.Span // where a device was first selected by it
-	Thread    int         // the number of the thread whose handle it is
-	Claim     *Claim
+	Sample    int64 // the value that loops take it to have
+
+	tests      []cond.Cond // the comparisons that a ranging symbol is part of
+	thresholds []threshold // the comparisons of the symbol alone, sorted
+	clock      *graph.Op   // the reading that it derives from
+	Origin     *Block      // where it was first read
+	selected   source.Span // where a device was first selected by it
+	Thread     int         // the number of the thread whose handle it is
+	Claim      *Claim
 
 	// What it has been used as.
 	Object *Block
@@ -50,23 +49,57 @@ type SymbolInfo struct {
 	Handle *Handle
 }
 
-type derivation struct {
-	operator    string
-	left, right linear.Key
-	name        name.ID
+// formula is how a symbol came about. It never changes, and most symbols share the empty one.
+type formula struct {
+	Limit       graph.Size      // a ranging symbol stays below it
+	factors     []linear.Symbol // of a product, sorted
+	operator    string          // what it was derived by, from left and right
+	left, right linear.Term
+	namedAs     constantName
+}
+
+var noFormula formula
+
+// constantName identifies a number that is the same in every run.
+type constantName struct {
+	name     name.ID
+	operator string
 }
 
 type symbolTable struct {
-	infos   *slab[SymbolInfo]
+	infos   slab[SymbolInfo]
 	Symbols []*SymbolInfo
-	derived map[derivation]linear.Symbol
+	derived map[string]linear.Symbol // by operator and operands
+	named   map[constantName]linear.Symbol
 	lengths map[*sema.Constant]linear.Term
 }
 
+func (t *symbolTable) reset() {
+	t.infos.reset()
+	t.Symbols, t.derived, t.named, t.lengths = emptied(t.Symbols), cleared(t.derived), cleared(t.named), cleared(t.lengths)
+	t.NewSymbol(SymbolInfo{})
+}
+
+// NewSymbol returns a symbol that differs from all others.
 func (t *symbolTable) NewSymbol(info SymbolInfo) linear.Symbol {
 	kept := t.infos.next()
-	*kept, t.Symbols = info, append(t.Symbols, kept)
+	if *kept = info; info.formula == nil {
+		kept.formula = &noFormula
+	}
+	t.Symbols = append(t.Symbols, kept)
 	return linear.Symbol(len(t.Symbols) - 1)
+}
+
+// NewRanging returns a number that runs from zero to below a limit, which may not be known.
+func (t *symbolTable) NewRanging(limit graph.Size) linear.Term {
+	return t.NewSymbol(SymbolInfo{Variation: Ranging, formula: limitedTo(limit)}).Term()
+}
+
+func limitedTo(limit graph.Size) *formula {
+	if !limit.Known {
+		return nil
+	}
+	return &formula{Limit: limit}
 }
 
 // InfoOf returns what is known of a value that is a lone symbol.
@@ -115,32 +148,38 @@ func (t *symbolTable) inherit(info *SymbolInfo, from linear.Term) {
 	}
 }
 
+// Named returns the symbol for a number that is the same in every run, such as the size of a type.
 func (t *symbolTable) Named(operator string, id name.ID) linear.Term {
-	key := derivation{operator: operator, name: id}
-	if t.derived[key] == 0 {
-		t.derived[key] = t.NewSymbol(SymbolInfo{namedAs: key})
+	key := constantName{id, operator}
+	s := t.named[key]
+	if s == 0 {
+		s = t.NewSymbol(SymbolInfo{formula: &formula{namedAs: key}})
+		t.named[key] = s
 	}
-	return t.derived[key].Term()
+	return s.Term()
 }
 
 // Apply returns the one symbol that stands for an operation which terms cannot express.
 func (t *symbolTable) Apply(operator string, left, right linear.Term) linear.Term {
-	key := derivation{operator: operator, left: left.Key(), right: right.Key()}
-	if t.derived[key] == 0 {
-		info := SymbolInfo{operator: operator, left: left, right: right}
-		t.inherit(&info, left)
-		t.inherit(&info, right)
-		if info.Variation == Ranging {
-			// Such an operation keeps zero at zero; from any other start, nothing is known.
-			if fixed, _ := t.Separate(left); !fixed.IsZero() || operator == "max" || operator == "|" || operator == "^" {
-				info.Variation = Wild
-			} else if operator == "%" {
-				info.Limit = graph.SizeOf(right)
-			}
-		}
-		t.derived[key] = t.NewSymbol(info)
+	var buffer [64]byte
+	key := right.Append(left.Append(append(append(buffer[:0], operator...), 0)))
+	if s := t.derived[string(key)]; s != 0 {
+		return s.Term()
 	}
-	return t.derived[key].Term()
+	info := SymbolInfo{formula: &formula{operator: operator, left: left, right: right}}
+	t.inherit(&info, left)
+	t.inherit(&info, right)
+	if info.Variation == Ranging {
+		// Such an operation keeps zero at zero; from any other start, nothing is known.
+		if fixed, _ := t.Separate(left); !fixed.IsZero() || operator == "max" || operator == "|" || operator == "^" {
+			info.Variation = Wild
+		} else if operator == "%" {
+			info.Limit = graph.SizeOf(right)
+		}
+	}
+	s := t.NewSymbol(info)
+	t.derived[string(key)] = s
+	return s.Term()
 }
 
 // Separate splits a term into the part that all threads or turns share, and the rest.
@@ -184,7 +223,8 @@ func (t *symbolTable) Multiply(a, b linear.Term) linear.Term {
 	product := a.Scale(b.Const).Add(b.Plus(-b.Const).Scale(a.Const))
 	for _, p := range a.Parts {
 		for _, q := range b.Parts {
-			factors := slices.Concat(t.factorsOf(p.Symbol), t.factorsOf(q.Symbol))
+			var few [mostParts]linear.Symbol
+			factors := append(append(few[:0], t.factorsOf(p.Symbol)...), t.factorsOf(q.Symbol)...)
 			if len(factors) > mostParts {
 				return t.Apply("*", a, b)
 			}
@@ -202,17 +242,21 @@ func (t *symbolTable) product(factors []linear.Symbol) linear.Term {
 		return factors[0].Term()
 	}
 	slices.Sort(factors)
-	var spelled linear.Term
+	var buffer [32]byte
+	key := append(buffer[:0], 0)
 	for _, f := range factors {
-		spelled.Parts = append(spelled.Parts, linear.Part{Symbol: f})
+		key = binary.AppendUvarint(key, uint64(f))
 	}
-	key := derivation{operator: "product", left: spelled.Key()}
-	if t.derived[key] == 0 {
-		info := SymbolInfo{factors: factors}
-		t.inherit(&info, spelled)
-		t.derived[key] = t.NewSymbol(info)
+	if s := t.derived[string(key)]; s != 0 {
+		return s.Term()
 	}
-	return t.derived[key].Term()
+	info := SymbolInfo{formula: &formula{factors: slices.Clone(factors)}}
+	for _, f := range factors {
+		t.inherit(&info, f.Term())
+	}
+	s := t.NewSymbol(info)
+	t.derived[string(key)] = s
+	return s.Term()
 }
 
 // DivideExactly divides by a constant or a lone symbol, if that leaves no remainder whatever the symbols are.

@@ -38,7 +38,7 @@ func (h *Heap) DerivationOf(s linear.Symbol) Derivation {
 
 // NewSymbolLike returns a new symbol that varies as another run's does, and derives from a clock reading, which may be nil.
 func (h *Heap) NewSymbolLike(variation Variation, limit graph.Size, opaque, sliced bool, clock *graph.Op) Integer {
-	return Integer{Term: h.NewSymbol(SymbolInfo{Variation: variation, Limit: limit, Opaque: opaque, Sliced: sliced, clock: clock}).Term()}
+	return Integer{Term: h.NewSymbol(SymbolInfo{formula: limitedTo(limit), Variation: variation, Opaque: opaque, Sliced: sliced, clock: clock}).Term()}
 }
 
 // Meaning returns the term that an atom says is not positive, if it says that of any.
@@ -61,21 +61,9 @@ func (b *Block) Pointee() linear.Symbol {
 // Offset returns where an element stands in its region, and the type by which it was reached.
 func (b *Block) Offset() (linear.Term, *sema.Type) { return b.at, b.elementType }
 
-// Bare returns a copy of a block that refers to nothing of its run.
-func (b *Block) Bare() *Block {
-	bare := *b
-	bare.Val, bare.CopyOf, bare.Clock, bare.Owner, bare.Holder, bare.Scope, bare.Buffer = nil, nil, nil, nil, nil, nil, nil
-	bare.Children, bare.Elements, bare.Fields, bare.Registered = nil, nil, nil, nil
-	bare.at, bare.address, bare.pointee, bare.Size, bare.Asked = linear.Term{}, 0, false, graph.Size{}, 0
-	return &bare
-}
-
-// Adopt gives a block of this run the traits of another run's, which Bare has copied.
-func (h *Heap) Adopt(b, bare *Block) {
-	own := *b
-	*b = *bare
-	b.ID, b.Born, b.Owner, b.Holder, b.at, b.Index, b.elementType = own.ID, own.Born, own.Owner, own.Holder, own.at, own.Index, own.elementType
-	b.Children, b.Elements, b.Fields, b.Buffer, b.address = own.Children, own.Elements, own.Fields, own.Buffer, own.address
+// Adopt gives a block of this run the traits of another run's.
+func (b *Block) Adopt(traits Traits) {
+	b.Traits, b.Val, b.CopyOf = traits, nil, nil
 	if b.Origin == EntryState {
 		b.Origin = OpaqueState // it is not this run's entry state
 	}

@@ -187,6 +187,9 @@ func (m *Machine) Stored(cell *heap.Block, v heap.Value) {
 
 func (m *Machine) AssignedShape(cell *heap.Block) *heap.Shape { return m.calls.AssignedShape(cell) }
 
+// MemoryFrom returns the kind of memory that a function returns, without calling it.
+func (m *Machine) MemoryFrom(target Callee) graph.Memory { return m.calls.MemoryFrom(target) }
+
 func (m *Machine) MaySetStreams(cell *heap.Block) bool {
 	return index.Found{Decl: cell.Decl, Unit: m.Frame.At.Unit}.MaySetStreams()
 }

@@ -208,7 +208,8 @@ func (m *Machine) overloaded(op ir.Operator, left heap.Value, args []heap.Value,
 	if !ok || !p.Type.Is(sema.ClassKind) {
 		return nil, false
 	}
-	id := name.Of("operator" + string(op))
+	var buffer [16]byte
+	id := name.OfBytes(append(append(buffer[:0], "operator"...), op...))
 	found, owner := m.Resolver.Member(p.Type, id)
 	if len(found) == 0 {
 		return nil, false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
@@ -27,7 +28,10 @@ type expense struct {
 
 func (e expense) isSpent() bool { return e.runs > 1 && e.steps > mostRepeatedSteps }
 
-type expenses map[*ir.Function]expense
+// expenses goes by the place of the code, which is the same for the copies of a lambda that a macro makes.
+type expenses map[source.Span]expense
+
+func placeOf(code *ir.Function) source.Span { return code.In(code.File) }
 
 // mark is where a run stood when an activation began.
 type mark struct{ effort, ops int }
@@ -40,21 +44,21 @@ func (m *Machine) charge(code *ir.Function, from mark) {
 	}
 	steps := m.Effort() - from.effort
 	if steps > cheapSteps {
-		before := m.costly[code]
-		m.costly[code] = expense{runs: before.runs + 1, steps: before.steps + steps}
+		before := m.costly[placeOf(code)]
+		m.costly[placeOf(code)] = expense{runs: before.runs + 1, steps: before.steps + steps}
 	}
 	if dispatch := m.Frame.dispatch; dispatch != nil {
-		spent, emitted := dispatch[code], m.Ops[min(from.ops, len(m.Ops)):]
+		spent, emitted := dispatch[placeOf(code)], m.Ops[min(from.ops, len(m.Ops)):]
 		spent.runs, spent.steps, spent.emitted = spent.runs+1, spent.steps+steps, spent.emitted || len(emitted) > 0
 		spent.ordered = spent.ordered || slices.ContainsFunc(emitted, func(op *graph.Op) bool {
 			return op.Kind != graph.HostAccess && (op.Kind != graph.Kernel || op.Blocking)
 		})
-		dispatch[code] = spent
+		dispatch[placeOf(code)] = spent
 	}
 }
 
 // IsCostly reports whether inlining a function has proved to cost so much that its summary should serve from now on.
-func (m *Machine) IsCostly(code *ir.Function) bool { return m.costly[code].isSpent() }
+func (m *Machine) IsCostly(code *ir.Function) bool { return m.costly[placeOf(code)].isSpent() }
 
 // JoinDispatch makes the current activation part of the dispatch that called it, or the start of one.
 func (m *Machine) JoinDispatch() {
@@ -65,12 +69,12 @@ func (m *Machine) JoinDispatch() {
 
 // IsSpent reports whether the current dispatch has run a function or lambda as often as it can afford.
 func (m *Machine) IsSpent(code *ir.Function) bool {
-	return m.Frame.dispatch[code].isSpent() && !m.Mode.Timeline
+	return m.Frame.dispatch[placeOf(code)].isSpent() && !m.Mode.Timeline
 }
 
 // Repeat stands for one more run of a function that is spent. It may do what the earlier ones did.
 func (m *Machine) Repeat(title string, code *ir.Function, args []heap.Value, s Site) heap.Value {
-	spent := m.Frame.dispatch[code]
+	spent := m.Frame.dispatch[placeOf(code)]
 	if spent.ordered {
 		m.MayWaitForAll(s, title)
 	}

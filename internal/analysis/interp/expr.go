@@ -30,7 +30,7 @@ func (m *Machine) eval(x ir.Expr) heap.Value {
 func (m *Machine) evalKind(x ir.Expr) heap.Value {
 	switch x := x.(type) {
 	case *ir.Int:
-		return heap.Integer{Term: linear.Of(x.Value), Written: graph.LiteralZero}
+		return literal(x.Value)
 	case *ir.Name:
 		return m.name(x)
 	case *ir.Opaque:
@@ -69,6 +69,21 @@ func (m *Machine) evalKind(x ir.Expr) heap.Value {
 		return m.eval(x.X)
 	}
 	return nil
+}
+
+// smallLiterals are boxed once, which saves an allocation at each use.
+var smallLiterals = func() (boxed [1025]heap.Value) {
+	for n := range boxed {
+		boxed[n] = heap.Integer{Term: linear.Of(int64(n)), Written: graph.LiteralZero}
+	}
+	return boxed
+}()
+
+func literal(n int64) heap.Value {
+	if n >= 0 && n < int64(len(smallLiterals)) {
+		return smallLiterals[n]
+	}
+	return heap.Integer{Term: linear.Of(n), Written: graph.LiteralZero}
 }
 
 func (m *Machine) Rvalue(x ir.Expr) heap.Value { return m.Load(m.eval(x), At(x)) }
@@ -238,10 +253,10 @@ func (m *Machine) binary(x *ir.Binary) heap.Value {
 		}
 		return m.operate(x, left, right)
 	}
-	unsigned := m.TypeOf(left).IsUnsigned()
+	unsigned := (x.Op == "<" || x.Op == ">=") && m.TypeOf(left).IsUnsigned()
 	left = m.Load(left, At(x.X))
 	right := m.eval(x.Y)
-	if unsigned && (x.Op == "<" || x.Op == ">=") && heap.IsZero(m.Load(right, Site{})) {
+	if unsigned && heap.IsZero(m.Load(right, Site{})) {
 		return heap.Int(int64(sema.Flag(x.Op == ">=")))
 	}
 	if unsigned && x.Op == "<" && m.Summarizing && m.Turn == nil && m.TypeOf(right).IsUnsigned() {
@@ -332,7 +347,7 @@ func (m *Machine) Assign(target, v heap.Value, s Site) {
 			m.Touch(p, graph.Write, s)
 			m.Each(v, func(v heap.Value) heap.Value { m.copyObject(p, v, s); return nil })
 		default:
-			if cell := m.ExistingNode(p); cell != nil && len(cell.Fields) > 0 && !p.Type.Is(sema.Pointer) && m.Device == nil {
+			if cell := m.ExistingNode(p); cell != nil && cell.HasFields() && !p.Type.Is(sema.Pointer) && m.Device == nil {
 				m.Forget(cell, true)
 			}
 			m.Store(p, m.Convert(v, p.Type, s), s)

@@ -15,6 +15,8 @@ type CallHandler interface {
 	Enter(target Callee, args []heap.Value, s Site) heap.Value
 	// Substitute may put a summary in place of the body of a function whose parameters have just been bound, and says whether it did.
 	Substitute(target Callee) bool
+	// MemoryFrom returns the kind of memory that a function returns, without calling it.
+	MemoryFrom(target Callee) graph.Memory
 	// AssignedShape returns what a field or global is ever assigned, or nil.
 	AssignedShape(cell *heap.Block) *heap.Shape
 }

@@ -36,7 +36,7 @@ func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
 	}
 	m.Active[target.Decl]++
 	result := m.activate(f, target.Title(), code, s, func() {
-		m.bindParameters(code, target.Defaults, args, s)
+		m.bindParameters(code, m.knownTypes(target, body), target.Defaults, args, s)
 		if m.Device == nil && m.calls.Substitute(target) {
 			return
 		}
@@ -85,7 +85,7 @@ func (m *Machine) InvokeClosure(c *Closure, args []heap.Value, s Site) heap.Valu
 	c.active++
 	defer func() { c.active-- }()
 	return m.activate(f, c.outer.Graph.Function, c.Code, s, func() {
-		m.bindParameters(c.Code, nil, args, s)
+		m.bindParameters(c.Code, nil, nil, args, s)
 		m.JoinDispatch()
 		defer m.charge(c.Code, m.mark())
 		m.execAll(c.Code.Body.Stmts)
@@ -162,10 +162,23 @@ func (m *Machine) IsThin(g *graph.Frame, turn *graph.Turn) bool {
 	})
 }
 
-func (m *Machine) bindParameters(code *ir.Function, defaults *index.Found, args []heap.Value, s Site) {
+// knownTypes returns the types of a body's parameters, as far as the project has resolved them.
+func (m *Machine) knownTypes(target Callee, body *index.Decl) []*sema.Type {
+	if body != target.Decl {
+		return nil
+	}
+	return m.Resolver.SignatureOf(target.Instance).Params
+}
+
+func (m *Machine) bindParameters(code *ir.Function, types []*sema.Type, defaults *index.Found, args []heap.Value, s Site) {
 	f := m.Frame
 	for i, param := range code.Params {
-		t := m.resolveType(param.Type)
+		var t *sema.Type
+		if len(types) == len(code.Params) && types[i].Referent() != nil && !types[i].Referent().Is(sema.Array) {
+			t = types[i]
+		} else {
+			t = m.resolveType(param.Type) // it may depend on the parameters before it
+		}
 		if t.Is(sema.Array) {
 			t = sema.PointerTo(t.Elem)
 		}

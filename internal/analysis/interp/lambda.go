@@ -39,17 +39,17 @@ func (m *Machine) lambda(x *ir.Lambda) heap.Value {
 			take(capture.Name, v, capture.ByReference)
 		}
 	}
-	ir.Walk(x.Func.Body, func(t ir.Tree) bool {
-		if n, ok := t.(*ir.Name); ok && len(n.Scope) == 0 && c.captured[n.Name] == nil {
-			if ClassifyName(n.Name) == WaitCall || strings.HasSuffix(n.Name.String(), "EventRecord") {
-				m.LambdasWait, c.Waits = true, true
-			}
-			if v := m.Frame.local(n.Name); v != nil {
-				take(n.Name, v, x.ByReference)
-			}
+	for _, id := range x.Names {
+		if c.captured[id] != nil {
+			continue
 		}
-		return true
-	})
+		if ClassifyName(id) == WaitCall || strings.HasSuffix(id.String(), "EventRecord") {
+			m.LambdasWait, c.Waits = true, true
+		}
+		if v := m.Frame.local(id); v != nil {
+			take(id, v, x.ByReference)
+		}
+	}
 	return c
 }
 

@@ -82,13 +82,13 @@ func (m *Machine) forgetWrites(from int) {
 
 // summarize runs all turns of a loop that only computes as one, in which its counter ranges over them.
 func (m *Machine) summarize(run *LoopRun) {
-	counter := heap.SymbolInfo{Variation: heap.Ranging}
+	var trips graph.Size
 	if stride, steady := run.stride(0); run.Trips != graph.UnknownTrips {
-		counter.Limit = graph.SizeOf(linear.Of(run.Trips))
+		trips = graph.SizeOf(linear.Of(run.Trips))
 	} else if steady {
-		counter.Limit.Term, counter.Limit.Known = m.DivideExactly(run.distances[len(run.distances)-1].Term.Add(stride), stride)
+		trips.Term, trips.Known = m.DivideExactly(run.distances[len(run.distances)-1].Term.Add(stride), stride)
 	}
-	turns := m.NewSymbol(counter).Term()
+	turns := m.NewRanging(trips)
 	for i, p := range run.changed {
 		first, second := run.history[0][i], run.history[1][i]
 		if d, ok := difference(first, second); ok && !d.IsZero() && (!m.Varies(d) || m.Device != nil) {
@@ -97,7 +97,7 @@ func (m *Machine) summarize(run *LoopRun) {
 			if heap.Leaves(second) > 1 {
 				second = m.Number(second)
 			}
-			m.Poke(p, withoutCount(moved(second, m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging}).Term())))
+			m.Poke(p, withoutCount(moved(second, m.NewRanging(graph.Size{}))))
 		}
 	}
 	entry, f := m.Guard, m.Frame

@@ -122,6 +122,7 @@ type Signalling struct {
 	Unsettled   []*graph.Op   // the queries whose success only the guard can show
 	threads     int
 	Callbacks   int
+	KnowsRank   bool // the process has asked for its number in a communicator
 }
 
 // New returns a machine that has run nothing. It hands on what it cannot do itself to calls and lib.

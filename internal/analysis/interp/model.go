@@ -50,7 +50,7 @@ func (m *Machine) InvokeModel(target Callee, s Site, args []heap.Value) heap.Val
 	}
 	m.Active[target.Decl]++
 	result := m.activate(f, f.model.title, code, s, func() {
-		m.bindParameters(code, target.Defaults, args, s)
+		m.bindParameters(code, m.knownTypes(target, target.Decl), target.Defaults, args, s)
 		if target.Role == skeleton.Constructor && f.this != nil {
 			m.initializeMembers(*f.this, code.Initializers)
 		}

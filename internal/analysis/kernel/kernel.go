@@ -96,7 +96,7 @@ func (m *Runner) vector(sizes [3]linear.Term, ranges bool) heap.Value {
 		if n, ok := v.Value(); ranges && ok && n == 1 {
 			v = heap.Int(0)
 		} else if ranges {
-			v.Term = m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging, Limit: graph.SizeOf(sizes[i])}).Term()
+			v.Term = m.NewRanging(graph.SizeOf(sizes[i]))
 		}
 		m.FieldOf(b, axis).Val = v
 	}

@@ -32,7 +32,7 @@ func (m *Runner) sample(id name.ID, args []heap.Value, s interp.Site) bool {
 			return nil
 		}
 		if form[1] == "" {
-			p.Offset = p.Offset.Add(m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging}).Term())
+			p.Offset = p.Offset.Add(m.NewRanging(graph.Size{}))
 		} else {
 			p.Offset = m.positionOf(args[1:])
 		}

@@ -149,7 +149,7 @@ func (m *Runtime) eachElement(c *apiCall, operands []operand) func() heap.Value 
 }
 
 func (m *Runtime) eachIndex(count graph.Size) linear.Term {
-	return m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging, Limit: count}).Term()
+	return m.NewRanging(count)
 }
 
 func (m *Runtime) scalarOperand(op *graph.Op, c *apiCall, arg heap.Value, result, onDevice bool) {

@@ -193,9 +193,9 @@ func (m *Runtime) describedCopy(op *graph.Op, params heap.Pointer, stated graph.
 // describedSide finds a pointer in the structure that describes a 2D or 3D copy.
 func (m *Runtime) describedSide(params heap.Place, fields ...string) heap.Pointer {
 	for _, id := range fields {
-		cell := m.Node(params).Fields[name.Of(id)]
-		if cell != nil && cell.Fields[name.Of("ptr")] != nil {
-			cell = cell.Fields[name.Of("ptr")]
+		cell := m.Node(params).Field(name.Of(id))
+		if cell != nil && cell.Field(name.Of("ptr")) != nil {
+			cell = cell.Field(name.Of("ptr"))
 		}
 		if cell != nil && cell.Val != nil {
 			if p, ok := m.Narrow(cell.Val, m.Guard).(heap.Pointer); ok {

@@ -21,7 +21,7 @@ func (m *Runtime) member(v heap.Value, path ...string) heap.Value {
 	}
 	for _, field := range path {
 		if cell != nil {
-			cell = cell.Fields[name.Of(field)]
+			cell = cell.Field(name.Of(field))
 		}
 	}
 	if cell == nil || cell.Val == nil {

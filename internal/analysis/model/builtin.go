@@ -200,7 +200,7 @@ func callOnce(m *Runtime, n *ir.Name, args []heap.Value, s interp.Site) heap.Val
 	if len(args) < 2 {
 		return nil
 	}
-	m.PrefersInlining = true
+	m.CallsOnce = true
 	if once, ok := args[0].(heap.Place); ok && m.Program && (m.Node(once).Called || m.Guard == m.Alive) {
 		// From main, it is known whether this is the first time.
 		if cell := m.Node(once); !cell.Called {

@@ -9,30 +9,28 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/base/name"
-	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
 // storageKind returns the memory that a sequence's allocator gives.
-func (m *Runtime) storageKind(t *sema.Type, s interp.Site) graph.Memory {
+func (m *Runtime) storageKind(t *sema.Type) graph.Memory {
 	allocator := t.TypeArg(1)
 	if allocator == nil || allocator.Name.String() == "allocator" && !allocator.Is(sema.ClassKind) {
 		return memoryByStorage[t.Container.Storage]
 	}
-	if found, owner := m.Resolver.Member(allocator, heap.AllocateName); len(found) > 0 {
-		first, object := len(m.Ops), heap.Place{Block: m.NewVariable(0), Type: allocator}
-		made, ok := m.ToPointer(m.Load(m.CallDeclared(object, found, owner, ir.Segment{Name: heap.AllocateName}, []heap.Value{m.Unknown()}, s), s), nil)
-		for _, op := range m.Ops[first:] {
-			op.Library = true
-		}
-		if ok {
-			return made.Block.Root().Memory
-		}
+	if allocate, ok := m.allocatorOf(t); ok {
+		return m.MemoryFrom(allocate)
 	}
 	if !allocator.Is(sema.ClassKind) && slices.Contains(strings.Split(allocator.Name.String(), "_"), "pinned") {
 		return graph.Pinned // Thrust's own allocators
 	}
 	return graph.UnknownMemory
+}
+
+// allocatorOf returns the method by which a sequence gets its storage, if the project defines it.
+func (m *Runtime) allocatorOf(t *sema.Type) (interp.Callee, bool) {
+	found, owner := m.Resolver.Member(t.TypeArg(1), heap.AllocateName)
+	return m.Pick(m.Resolver.DefinitionsOf(m.Frame.At.Unit, found, owner), nil, []heap.Value{heap.One})
 }
 
 // Data returns the address of a container's first element.
@@ -48,7 +46,7 @@ func (m *Runtime) Data(p heap.Place, s interp.Site) heap.Value {
 		if known := m.KnownShape(field.Block); known != nil {
 			b.Shape = known.Elem
 		}
-		b.Born, b.Memory, b.Contained, b.Holder = field.Block.Born, m.storageKind(t, s), true, field.Block
+		b.Born, b.Memory, b.Contained, b.Holder = field.Block.Born, m.storageKind(t), true, field.Block
 		b.DeclaredType = t
 		b.Exposed = b.Memory == graph.DeviceMemory // the host reaches its elements only by copies
 		field.Block.Val = heap.Pointer{Block: b, Type: t.Elem}

@@ -5,6 +5,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
+	"github.com/cudalint/cudalint/internal/cxx/ir"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
@@ -124,8 +125,15 @@ func (m *Runtime) constructElement(p heap.Place, i linear.Term, args []heap.Valu
 	})
 }
 
-// allocateStorage emits the allocation of a sequence on the device.
+// allocateStorage emits what a sequence's allocator does.
 func (m *Runtime) allocateStorage(p heap.Place, s interp.Site) {
+	if found, owner := m.Resolver.Member(p.Type.TypeArg(1), heap.AllocateName); len(found) > 0 {
+		first, allocator := len(m.Ops), heap.Place{Block: m.NewVariable(0), Type: p.Type.TypeArg(1)}
+		m.CallDeclared(allocator, found, owner, ir.Segment{Name: heap.AllocateName}, []heap.Value{m.Unknown()}, s)
+		for _, op := range m.Ops[first:] {
+			op.Library = true
+		}
+	}
 	data, ok := m.Data(p, s).(heap.Pointer)
 	if !ok || p.Type.Container.Storage != sema.OnDevice {
 		return

@@ -12,7 +12,7 @@ import (
 
 func (m *Runtime) DestroyContainer(p heap.Place, s interp.Site) {
 	cell, t := m.Node(p), p.Type
-	held := cell.Fields[heap.DataName]
+	held := cell.Field(heap.DataName)
 	switch {
 	case t.Container.Kind == sema.FixedArray:
 		m.Destroy(heap.Place{Block: cell, Offset: linear.Term{}, Type: &sema.Type{Kind: sema.Array, Elem: t.Elem, Length: t.Length}}, s)
@@ -21,7 +21,7 @@ func (m *Runtime) DestroyContainer(p heap.Place, s interp.Site) {
 		held.Class = nil
 	case t.Container.Kind == sema.Tuple:
 		for i, id := range slices.Backward(heap.TupleFields) {
-			if part := cell.Fields[id]; part != nil && part.CopyOf == nil {
+			if part := cell.Field(id); part != nil && part.CopyOf == nil {
 				m.destroyElement(heap.Place{Block: part, Type: t.TypeArg(i)}, s)
 			}
 		}
@@ -45,7 +45,7 @@ func (m *Runtime) DestroyContainer(p heap.Place, s interp.Site) {
 }
 
 func (m *Runtime) destroyOwned(owner heap.Place, v heap.Value, s interp.Site) {
-	deleter := m.Node(owner).Fields[heap.CallName]
+	deleter := m.Node(owner).Field(heap.CallName)
 	switch t := owner.Type.TypeArg(1); {
 	case heap.IsZero(v) && (owner.Type.Container.Kind != sema.SharedOwner || deleter == nil):
 	case deleter != nil && deleter.Val != nil:

@@ -102,7 +102,7 @@ func (m *Runtime) streamOfConfig(config heap.Value) (in heap.Value) {
 	}
 	cell, written := m.Node(heap.Place(described)), false
 	for _, id := range kernel.ConfigStreams {
-		if field := cell.Fields[id]; in == nil || field != nil {
+		if field := cell.Field(id); in == nil || field != nil {
 			in, written = m.streamIn(heap.Place{Block: m.FieldOf(cell, id)}), written || field != nil && field.Written
 		}
 	}

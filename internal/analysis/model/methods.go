@@ -180,7 +180,7 @@ func (m *Runtime) mapMethod(p heap.Place, method string, args []heap.Value, s in
 	case method == "find":
 		if element, ok := m.Element(p, m.Number(args[0]).Term, s).(heap.Place); ok {
 			found := m.NewRegion(0, heap.EntryState)
-			found.Fields = map[name.ID]*heap.Block{heap.TupleFields[1]: m.Node(element)}
+			found.SetField(heap.TupleFields[1], m.Node(element))
 			return heap.Pointer{Block: found, Type: &sema.Type{Kind: sema.ContainerKind, Container: sema.Containers[name.Of("pair")], Args: p.Type.Args}}
 		}
 	case method == "operator[]", method == "at":

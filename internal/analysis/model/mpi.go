@@ -100,7 +100,7 @@ func (m *Runtime) rankIn(communicator heap.Value) heap.Value {
 
 func (m *Runtime) noteRank(c *apiCall) {
 	if out, ok := c.arg(cudaapi.Out).(heap.Pointer); ok {
-		m.knowsRank, m.PrefersInlining = true, true
+		m.KnowsRank = true
 		m.Poke(heap.Place(out), m.rankIn(c.args[0]))
 	}
 }
@@ -109,7 +109,7 @@ func (m *Runtime) noteRank(c *apiCall) {
 // Any other call runs once.
 func (m *Runtime) atEachRank(c *apiCall, run func()) {
 	root := c.Index(cudaapi.Root)
-	if root < 0 || root+1 >= len(c.args) || c.atRank != nil || !m.knowsRank && !m.Summarizing {
+	if root < 0 || root+1 >= len(c.args) || c.atRank != nil || !m.KnowsRank && !m.Summarizing {
 		run()
 		return
 	}

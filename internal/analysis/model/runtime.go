@@ -23,7 +23,6 @@ type Runtime struct {
 	anyCapture   cond.Cond // the condition under which a capture is open
 	requests     []request
 	MayComplete  bool // it has done something that ends the transfers that were under way
-	knowsRank    bool // the process has asked for its number in a communicator
 	groups       int  // those that are open
 	groupStarted bool // the open group has a member
 }

@@ -36,7 +36,7 @@ func (m *Runtime) viewed(description heap.Value) heap.Value {
 // storedAt returns what has been stored in a field of a field, or nil.
 func (m *Runtime) storedAt(cell *heap.Block, path ...string) heap.Value {
 	for _, field := range path {
-		if cell = cell.Fields[name.Of(field)]; cell == nil {
+		if cell = cell.Field(name.Of(field)); cell == nil {
 			return nil
 		}
 	}

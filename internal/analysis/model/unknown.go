@@ -27,7 +27,7 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 	subtractsClocks := len(loaded) >= 2 && m.PairClocks(loaded[0], loaded[1])
 	m.noteAssertion(id, loaded)
 	m.CompleteRequests()
-	op := &graph.Op{Kind: graph.Unknown, Name: id.String()}
+	call := &handover{name: id.String()}
 	var seen []heap.Value
 	pins := interp.TraitsOf(id).Pins
 	for i, arg := range args {
@@ -47,7 +47,7 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 			}
 			if !slices.ContainsFunc(seen, func(other heap.Value) bool { return heap.Same(v, other) }) && len(seen) < heap.MostAccesses {
 				seen = append(seen, v)
-				m.handOver(v, op, s)
+				m.handOver(v, call, s)
 			}
 		})
 		m.ForgetTarget(loaded[i])
@@ -59,8 +59,8 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 			m.ForgetTarget(p) // a null pointer or handle may be a reference that the callee sets
 		}
 	}
-	if len(op.Accesses) > 0 {
-		m.Emit(s, op)
+	if len(call.accesses) > 0 {
+		m.Emit(s, &graph.Op{Kind: graph.Unknown, Name: call.name, Accesses: call.accesses})
 	}
 	m.callGiven(id, loaded, s)
 	if interp.TraitsOf(id).RelaxesCapture {
@@ -81,19 +81,25 @@ func (m *Runtime) UnknownCall(id name.ID, args []heap.Value, s interp.Site) heap
 	return m.Derive(loaded...)
 }
 
-func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
+// handover is an unknown call, with the buffers that it has been given.
+type handover struct {
+	name     string
+	accesses []graph.Access
+}
+
+func (m *Runtime) handOver(v heap.Value, call *handover, s interp.Site) {
 	switch v := v.(type) {
 	case heap.Stream:
-		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: call.Name, Stream: v.Stream, Assumed: true})
+		m.Emit(s, &graph.Op{Kind: graph.StreamSync, Name: call.name, Stream: v.Stream, Assumed: true})
 	case heap.Event:
 		v.Fresh, v.Opaque = false, true
-		m.Emit(s, &graph.Op{Kind: graph.EventSync, Name: call.Name, Event: v.Event, Assumed: true})
+		m.Emit(s, &graph.Op{Kind: graph.EventSync, Name: call.name, Event: v.Event, Assumed: true})
 	case *heap.Handle:
 		m.Each(m.StreamOfHandle(v), func(in heap.Value) heap.Value {
 			m.handOver(heap.Stream{Stream: m.ToStream(in)}, call, s)
 			return nil
 		})
-		if strings.Contains(strings.ToLower(call.Name), "stream") {
+		if strings.Contains(strings.ToLower(call.name), "stream") {
 			v.Stream.Val = m.Unknown()
 		}
 	case heap.Capture:
@@ -102,10 +108,10 @@ func (m *Runtime) handOver(v heap.Value, call *graph.Op, s interp.Site) {
 		if v.Block.LeadsToHandles {
 			m.handOver(heap.Stream{Stream: m.ToStream(m.Unknown())}, call, s)
 		}
-		if v.Block.IsExposed() && len(call.Accesses) < heap.MostAccesses {
-			call.Accesses = append(call.Accesses, m.AccessTo(v, graph.Size{}, graph.Maybe))
+		if v.Block.IsExposed() && len(call.accesses) < heap.MostAccesses {
+			call.accesses = append(call.accesses, m.AccessTo(v, graph.Size{}, graph.Maybe))
 		}
-		if interp.TraitsOf(name.Of(call.Name)).Pins {
+		if interp.TraitsOf(name.Of(call.name)).Pins {
 			v.Block.Root().Memory = graph.UnknownMemory
 		}
 	case heap.Place:
@@ -161,7 +167,7 @@ func (m *Runtime) CallUnknownMethod(object heap.Value, method ir.Segment, args [
 		return m.callRows(rows, id, append([]heap.Value{object}, args...), s)
 	}
 	if m.Device != nil && id.String() == "thread_rank" {
-		return heap.Integer{Term: m.NewSymbol(heap.SymbolInfo{Variation: heap.Ranging}).Term()} // in a cooperative group
+		return heap.Integer{Term: m.NewRanging(graph.Size{})} // in a cooperative group
 	}
 	if m.Consulted = true; m.OthersWait {
 		m.MayWaitForAll(s, id.String())
@@ -193,7 +199,7 @@ func (m *Runtime) CallUnknownMethod(object heap.Value, method ir.Segment, args [
 
 // mayWaitThrough lets an accessor wait for the streams and events that its object leads to. It leaves the object's buffers alone.
 func (m *Runtime) mayWaitThrough(object heap.Value, method name.ID, s interp.Site) {
-	call := &graph.Op{Name: method.String()}
+	call := &handover{name: method.String()}
 	m.Reachable(object, 0, func(v heap.Value) {
 		switch v := m.AsHandle(v).(type) {
 		case heap.Stream, heap.Event, *heap.Handle:
@@ -206,7 +212,7 @@ func (m *Runtime) mayWaitThrough(object heap.Value, method name.ID, s interp.Sit
 func (m *Runtime) mayWaitForOwnStreams(object *heap.Block, method name.ID, s interp.Site) {
 	for _, field := range object.Children {
 		if info := m.InfoOf(field.Val); info != nil && info.Stream != nil {
-			m.handOver(heap.Stream{Stream: info.Stream}, &graph.Op{Name: method.String()}, s)
+			m.handOver(heap.Stream{Stream: info.Stream}, &handover{name: method.String()}, s)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -31,18 +32,32 @@ type Application struct {
 	frames  map[*graph.Frame]*graph.Frame
 	turns   map[*graph.Turn]*graph.Turn
 	clocks  map[*graph.Op]*graph.Op
+	pending []pendingStore
 	touched []heap.Pointer // what the function uses on the host, where that cannot race
 	copied  []*graph.Frame // the keys of frames, outer ones first
 }
 
 // At returns the summary at the call whose parameters the machine has just bound.
 func (s *Summary) At(m *model.Runtime) *Application {
-	found := make([]heap.Value, len(s.symbols)+s.cells)
-	return &Application{
-		m: m, s: s, guard: m.Guard, frame: m.Frame.Graph, turn: m.Turn, thread: m.Thread, firstSerial: m.Blocks,
-		symbols: found[:len(s.symbols)], cells: found[len(s.symbols):], tests: make([]cond.Cond, len(s.tests)),
-	}
+	a, _ := spareApplications.Get().(*Application)
+	a.m, a.s, a.guard, a.frame, a.turn, a.thread, a.firstSerial = m, s, m.Guard, m.Frame.Graph, m.Turn, m.Thread, m.Blocks
+	a.symbols, a.cells, a.tests = withLength(a.symbols, len(s.symbols)), withLength(a.cells, s.cells), withLength(a.tests, len(s.tests))
+	return a
 }
+
+var spareApplications = sync.Pool{New: func() any { return new(Application) }}
+
+// Recycle lets a later call use this one's memory.
+func (a *Application) Recycle() {
+	clear(a.symbols)
+	clear(a.cells)
+	clear(a.tests)
+	clear(a.pending)
+	*a = Application{symbols: a.symbols, cells: a.cells, tests: a.tests, pending: a.pending[:0]}
+	spareApplications.Put(a)
+}
+
+func withLength[T any](zeroed []T, length int) []T { return slices.Grow(zeroed[:0], length)[:length] }
 
 // Apply does what the function's body would.
 func (a *Application) Apply() {
@@ -75,6 +90,7 @@ func (a *Application) Apply() {
 		m.Thread.Current = m.Choose(m.Guard, current, m.CurrentStream())
 	}
 	m.OthersWait, m.LambdasWait = m.OthersWait || s.signalling.OthersWait, m.LambdasWait || s.signalling.LambdasWait
+	m.CallsOnce, m.KnowsRank = m.CallsOnce || s.callsOnce, m.KnowsRank || s.signalling.KnowsRank
 	m.Callbacks += min(s.signalling.Callbacks, 1)
 	m.Conclude(outcome)
 }
@@ -198,7 +214,7 @@ func (a *Application) only(c *cell) *heap.Block {
 // furnish makes a new block what the call's own was at its end.
 func (a *Application) furnish(b *heap.Block, own *ownBlock) {
 	m := a.m
-	m.Adopt(b, own.traits)
+	b.Adopt(own.traits)
 	b.Scope, b.Size, b.Registered, b.Clock = a.frameFor(own.scope), carrySize(a, own.size), carryRegistrations(a, own.registered), a.clock(own.clock)
 	if own.buffer != nil {
 		buffer := *own.buffer

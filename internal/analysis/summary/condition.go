@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
 )
 
 // A summary keeps its conditions exactly, the simplest first, until they fill its share of nodes. Work under any
@@ -58,6 +59,16 @@ func admit(nodes map[cond.Cond]bool, conds *cond.Space, c cond.Cond, most int) b
 
 func (x *Maker) isTooIntricate(op *graph.Op) bool {
 	return op.When != cond.True && !x.affordable[op.When&^1]
+}
+
+// isVague reports whether a choice is between numbers, of which one is not known. Its conditions would tell a caller little.
+func (x *Maker) isVague(c *heap.Choice) bool {
+	plain, unknown := true, false
+	heap.Alternatives(c, func(v heap.Value) {
+		info := x.m.InfoOf(v)
+		plain, unknown = plain && x.m.IsPlainNumber(v), unknown || info != nil && info.Opaque && info.Claim == nil
+	})
+	return plain && unknown
 }
 
 // affords reports whether the condition of a value can be kept.

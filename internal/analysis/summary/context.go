@@ -107,6 +107,9 @@ func (x *Maker) keepQuestions() {
 	if len(x.s.effects) == 0 {
 		wanted &= decisive | heap.AskClass | heap.AskHandle | heap.AskHandles
 	}
+	if x.s.Cost <= mostCostRepeated {
+		wanted |= heap.AskClock
+	}
 	if x.makesShared || x.s.thread.Switches > 0 && x.s.Cost <= mostCostRepeated || x.ownCells > 0 && x.s.Cost <= mostCostRepeated {
 		wanted |= heap.AskNumber // how many it makes, and of which kind
 	}
@@ -121,14 +124,17 @@ func (x *Maker) keepQuestions() {
 			return true
 		}
 		p := pathOf(q)
-		if q.Topic&(heap.AskExposed|heap.AskReach) != 0 && (len(q.Block.Fields) > 0 || q.Block.Variable) && (x.s.Cost > mostCostRepeated || p.depth > 1 || x.destroys) {
+		if q.Topic&(heap.AskExposed|heap.AskReach) != 0 && (q.Block.HasFields() || q.Block.Variable) && (x.s.Cost > mostCostRepeated || p.depth > 1 || x.destroys) {
 			return true // an object, not a buffer
 		}
 		return !p.exists || p.vague || p.depth > deepestStore || q.Block != nil && (x.isPrivate(q.Block) || x.m.Unnamed[q.Block.Label] == q.Block)
 	})
 	if len(asked) > mostQuestions {
 		urgency := func(q heap.Question) int {
-			return pathOf(q).depth + deepestStore*sema.Flag(q.Block != nil && (q.Block.Variable || len(q.Block.Fields) > 0) && q.Topic != heap.AskClass)
+			if q.Topic == heap.AskClock {
+				return 0
+			}
+			return pathOf(q).depth + deepestStore*sema.Flag(q.Block != nil && (q.Block.Variable || q.Block.HasFields()) && q.Topic != heap.AskClass)
 		}
 		slices.SortStableFunc(asked, func(a, b heap.Question) int { return urgency(a) - urgency(b) })
 		asked = asked[:mostQuestions]
@@ -170,7 +176,7 @@ func (a *Application) Context() (context *Context, onlyInlining bool) {
 	if len(answers) > 0 && !slices.Equal(answers, s.answers) {
 		context = &Context{s, answers}
 	}
-	return context, onlyInlining || s.prefersInlining || len(s.stores) > 0 && a.hasAliases()
+	return context, onlyInlining || s.prefersInlining || s.callsOnce && m.Program || len(s.stores) > 0 && a.hasAliases()
 }
 
 // hasAliases reports whether two of the call's inputs are one object, so that a store through one changes the other.
@@ -196,7 +202,10 @@ func (a *Application) hasAliases() bool {
 func (a *Application) aboutSymbol(q question) (given answer, known, private bool) {
 	m := a.m
 	v := m.Narrow(a.symbol(q.symbol), m.Guard)
-	m.AskValue(v, q.topic)
+	if m.AskValue(v, q.topic); q.topic == heap.AskClock {
+		heap.Alternatives(v, func(v heap.Value) { private = private || m.ClockOf(v) != nil })
+		return given, false, private
+	}
 	if n, isNumber := v.(heap.Integer); isNumber && q.topic == heap.AskNumber {
 		_, fixed := n.Value()
 		given.number, known = m.SampleOf(n.Term)
@@ -240,11 +249,13 @@ func (a *Application) aboutCell(q question) (given answer, known, private bool) 
 			if !inUse && p.Block.IsExposed() && root.Memory != graph.DeviceMemory && root.Memory != graph.UnknownMemory {
 				a.touched = append(a.touched, p)
 			}
+		case heap.AskClock:
+			private = private || m.ClockOf(heap.Place(p)) != nil
 		case heap.AskMemory:
 			given.memory = m.MemoryOf(p.Block, graph.Range{Start: p.Offset})
 			known, private = given.memory != graph.UnknownMemory, heap.Leaves(target) > 1
 		case heap.AskContents:
-			private = private || p.Block.Written && !m.IsPlainNumber(p.Block.Val) || len(p.Block.Fields) > 0 && p.Block.Written
+			private = private || p.Block.Written && !m.IsPlainNumber(p.Block.Val) || p.Block.HasFields() && p.Block.Written
 		case heap.AskReach:
 			known = known || m.ReachesShared(heap.Place(p), m.IsInUse)
 			m.AskReachable(p, q.topic)

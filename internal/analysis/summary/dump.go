@@ -64,6 +64,7 @@ func modeText(mode graph.Mode) string {
 var topicWords = map[heap.Topic]string{
 	heap.AskNumber: "value", heap.AskCallee: "target", heap.AskHandle: "settings", heap.AskIdentity: "identity", heap.AskExposed: "pending work",
 	heap.AskMemory: "memory", heap.AskContents: "contents", heap.AskReach: "pending work behind", heap.AskHandles: "streams", heap.AskClass: "class",
+	heap.AskClock: "clock",
 }
 
 func (s *Summary) questionText(q question) string {

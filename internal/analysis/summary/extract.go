@@ -9,6 +9,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/analysis/model"
+	"github.com/cudalint/cudalint/internal/cuda/cudaapi"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
 )
@@ -22,6 +23,8 @@ type Maker struct {
 	tests   map[cond.Cond]cond.Cond
 	cells   map[*heap.Block]*cell
 	values  map[heap.Value]heap.Value // the closures and handles, which may hold themselves
+
+	clocks []*graph.Op
 
 	destroys                       bool // the function is a destructor, so what it stores in its object no longer matters
 	makesShared                    bool // it leaves its caller a new stream or event, or memory that host and device share
@@ -61,6 +64,7 @@ func (x *Maker) Finish(finished bool) *Summary {
 	m, s := x.m, x.s
 	s.Cost, s.Calls, s.root, s.title = m.Effort(), m.Calls(), m.Root, m.Root.Function
 	s.prefersInlining, s.completes = m.PrefersInlining && s.Cost <= mostCostRepeated, m.MayComplete
+	s.callsOnce = m.CallsOnce && s.Cost <= mostCostRepeated
 	x.symbols, x.tests, x.cells = map[linear.Symbol]linear.Symbol{}, map[cond.Cond]cond.Cond{}, map[*heap.Block]*cell{}
 	x.paths, x.worth = map[*heap.Block]path{}, map[*heap.Block]bool{}
 	x.findHandles()
@@ -84,6 +88,7 @@ func (x *Maker) Finish(finished bool) *Summary {
 		x.keepStores(finished)
 	}
 	x.outliving = false
+	ops = x.withoutIdleClocks(ops)
 	for _, op := range ops {
 		x.keepEffect(op)
 	}
@@ -91,6 +96,24 @@ func (x *Maker) Finish(finished bool) *Summary {
 	s.outcome.Effects = x.ownCells > 0 || x.handsOver || slices.ContainsFunc(ops, isReal)
 	s.symbols, s.tests, s.effects, s.stores = slices.Clone(s.symbols), slices.Clone(s.tests), slices.Clone(s.effects), slices.Clone(s.stores) // without spare room
 	return s
+}
+
+// withoutIdleClocks drops the readings that time nothing and that no caller is given, such as a logger's.
+func (x *Maker) withoutIdleClocks(ops []*graph.Op) []*graph.Op {
+	for _, op := range ops {
+		x.clocks = append(x.clocks, op.Starts...)
+	}
+	return slices.DeleteFunc(ops, func(op *graph.Op) bool {
+		return op.Kind == graph.Clock && len(op.Starts) == 0 && op.Row.Index(cudaapi.Handle) < 0 && !slices.Contains(x.clocks, op)
+	})
+}
+
+// clock notes that something which is kept derives from a reading, which may be nil.
+func (x *Maker) clock(reading *graph.Op) *graph.Op {
+	if reading != nil {
+		x.clocks = append(x.clocks, reading)
+	}
+	return reading
 }
 
 func (x *Maker) findHandles() {
@@ -193,7 +216,7 @@ func (x *Maker) symbol(s linear.Symbol) linear.Symbol {
 		delete(x.symbolOf, handle)
 		kept.made = &derivation{handle: x.value(handle)}
 	case info.Limit.Known || from.Clock != nil:
-		kept.made = &derivation{limit: carrySize(x, info.Limit), clock: from.Clock}
+		kept.made = &derivation{limit: carrySize(x, info.Limit), clock: x.clock(from.Clock)}
 	}
 	x.s.symbols[number] = kept
 	return number
@@ -243,7 +266,7 @@ func (x *Maker) value(v heap.Value) heap.Value {
 	case heap.Place:
 		return address{x.cell(v.Block), x.term(v.Offset), v.Type, true}
 	case *heap.Choice:
-		if !x.affords(v.When) {
+		if x.outliving && x.isVague(v) || !x.affords(v.When) {
 			return x.value(x.m.Blur(v))
 		}
 		return &choice{x.condition(v.When), x.value(v.Yes), x.value(v.No)}

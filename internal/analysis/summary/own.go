@@ -17,7 +17,7 @@ const (
 )
 
 func (x *Maker) keepOwn(c *cell, b *heap.Block) {
-	own := &ownBlock{traits: b.Bare(), scope: b.Scope}
+	own := &ownBlock{traits: b.Traits, scope: b.Scope}
 	c.own, own.size = own, carrySize(x, b.Size)
 	if b.Owner == nil && b.Buffer != nil {
 		own.buffer = b.Buffer
@@ -29,7 +29,7 @@ func (x *Maker) keepOwn(c *cell, b *heap.Block) {
 	x.makesShared = x.makesShared || b.Memory == graph.Pinned || b.Memory == graph.Managed
 	whole := x.takes(b)
 	if whole {
-		own.value, own.clock, own.registered = x.value(b.Val), b.Clock, carryRegistrations(x, b.Registered)
+		own.value, own.clock, own.registered = x.value(b.Val), x.clock(b.Clock), carryRegistrations(x, b.Registered)
 	}
 	if b.CopyOf != nil && whole {
 		own.copyOf = x.cell(b.CopyOf)

@@ -33,7 +33,7 @@ type candidate struct {
 }
 
 func (x *Maker) keepStores(finished bool) {
-	var handles, numbers []candidate
+	var handles, numbers []*candidate
 	for b := range x.m.AllBlocks() {
 		if b.Origin != heap.EntryState {
 			continue
@@ -47,14 +47,14 @@ func (x *Maker) keepStores(finished bool) {
 		case !p.exists || p.depth > deepestStore || x.isPrivate(b), x.destroys && x.isPartOfThis(b):
 		case len(b.Registered) > 0 || change.released || x.isWorthHolding(change.value) || change.class != nil && x.isWorthKeeping(b) ||
 			b.CopyOf != nil && x.isWorthKeeping(b):
-			handles = append(handles, candidate{change, b, p.depth})
+			handles = append(handles, &candidate{change, b, p.depth})
 		case p.vague:
-			numbers = append(numbers, candidate{change, b, deepestStore})
+			numbers = append(numbers, &candidate{change, b, deepestStore})
 		default:
-			numbers = append(numbers, candidate{change, b, p.depth})
+			numbers = append(numbers, &candidate{change, b, p.depth})
 		}
 	}
-	nearest := func(a, b candidate) int { return a.depth - b.depth }
+	nearest := func(a, b *candidate) int { return a.depth - b.depth }
 	slices.SortStableFunc(handles, nearest)
 	slices.SortStableFunc(numbers, nearest)
 	x.handsOver = len(handles) > 0
@@ -86,10 +86,10 @@ func (x *Maker) keepStores(finished bool) {
 	x.s.stores = append(x.s.stores, lost...)
 }
 
-func (x *Maker) keepStore(c candidate) {
+func (x *Maker) keepStore(c *candidate) {
 	kept, b := c.store, c.block
 	kept.cell, kept.value = x.cell(b), x.value(kept.value)
-	more := contents{clock: c.clock, size: carrySize(x, c.size), registered: carryRegistrations(x, b.Registered)}
+	more := contents{clock: x.clock(c.clock), size: carrySize(x, c.size), registered: carryRegistrations(x, b.Registered)}
 	if b.CopyOf != nil && (b.HolderOrOwner() == nil || b.HolderOrOwner().CopyOf == nil) {
 		more.copyOf = x.cell(b.CopyOf)
 	}
@@ -103,21 +103,23 @@ func (x *Maker) keepStore(c candidate) {
 func (x *Maker) isPrivate(b *heap.Block) bool {
 	root := b.Root()
 	if i, isInput := x.inputs[root]; isInput {
-		return i != interp.This && !root.ByReference && len(root.Fields) == 0
+		return i != interp.This && !root.ByReference && !root.HasFields()
 	}
 	return root.Variable && root.Contents == heap.FreshState && root.CopyOf == nil && root.Constant
 }
 
+var untouched heap.Block
+
 // changeOf compares a block of the entry state with one that nothing has touched. The result is in the run's own terms.
 func (x *Maker) changeOf(b *heap.Block, finished bool) (change change, changes bool) {
-	var outer heap.Block
+	outer := &untouched
 	if holder := b.HolderOrOwner(); holder != nil {
-		outer = heap.Block{Escaped: holder.Escaped, Forgotten: holder.Forgotten, Blurred: holder.Blurred, Contents: holder.Contents, Zeroed: holder.Zeroed, Clock: holder.Clock}
+		outer = holder
 	}
 	change.escapes = b.Escaped && !outer.Escaped || !finished && b.Owner == nil
 	change.forgets = b.Forgotten && !outer.Forgotten && (!b.Exposed || b.IsField || b.Variable) || b.Contents == heap.OpaqueState && outer.Contents != heap.OpaqueState && b.Written
 	change.blurs = b.Blurred && !outer.Blurred && (!b.Exposed || b.IsField || b.Variable)
-	change.zeroes, change.copied, change.released = b.Zeroed && !outer.Zeroed, b.Copied && b.Fields[heap.DataName] != nil, b.Released
+	change.zeroes, change.copied, change.released = b.Zeroed && !outer.Zeroed, b.Copied && b.Field(heap.DataName) != nil, b.Released
 	if info := x.m.InfoOf(b.Val); b.Written && finished && (info == nil || info.Origin != b) {
 		change.value = b.Val
 	}
@@ -146,7 +148,8 @@ type pendingStore struct {
 
 func (a *Application) prepareStores() []pendingStore {
 	m := a.m
-	pending := make([]pendingStore, len(a.s.stores))
+	a.pending = withLength(a.pending, len(a.s.stores))
+	pending := a.pending
 	for i := range pending {
 		s := &a.s.stores[i]
 		pending[i] = pendingStore{store: s, target: a.address(s.cell), value: a.value(s.value)}

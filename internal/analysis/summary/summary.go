@@ -25,6 +25,7 @@ type Summary struct {
 	Calls    *interp.Calls
 
 	prefersInlining bool
+	callsOnce       bool
 	completes       bool // it may end the caller's non-blocking transfers
 
 	title     string
@@ -120,7 +121,7 @@ type cell struct {
 
 // ownBlock is a block that a call makes.
 type ownBlock struct {
-	traits *heap.Block
+	traits heap.Traits
 	scope  *graph.Frame
 	buffer *graph.Buffer
 	value  heap.Value

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/model"
@@ -30,6 +31,8 @@ func (m *inlineAll) Substitute(interp.Callee) bool {
 }
 
 func (*inlineAll) AssignedShape(*heap.Block) *heap.Shape { return nil }
+
+func (*inlineAll) MemoryFrom(interp.Callee) graph.Memory { return graph.UnknownMemory }
 
 func summarize(t *testing.T, text, title string) *summary.Summary {
 	m, resolver := &inlineAll{}, new(sema.Project).NewResolver()

@@ -56,5 +56,5 @@ func namesDeviceCall(identifier []byte) bool {
 }
 
 func touchesDevice(e Effect) bool {
-	return e != None && e != HostCall && e != Complete && e != Clock && e != Exit && e != BeginGroup && e != EndGroup
+	return e != None && e != GetDevice && e != HostCall && e != Complete && e != Clock && e != Exit && e != BeginGroup && e != EndGroup
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/cudalint/cudalint/internal/base/name"
@@ -73,6 +74,7 @@ type Decl struct {
 	Class   *Decl // the class in whose braces it stands
 	Members []*Decl
 	nth     int32
+	title   atomic.Uint32 // a name.ID
 
 	mentionsOnce, headOnce sync.Once
 
@@ -276,6 +278,13 @@ func (d *Decl) Code() (*ir.Function, error) {
 
 // Title names a function for users, with its class if it has one.
 func (d *Decl) Title() string {
+	if d.title.Load() == 0 {
+		d.title.Store(uint32(name.Of(d.spellTitle())))
+	}
+	return name.ID(d.title.Load()).String()
+}
+
+func (d *Decl) spellTitle() string {
 	title := d.Name.String()
 	if d.Role == skeleton.Destructor {
 		title = "~" + title

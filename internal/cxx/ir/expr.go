@@ -138,6 +138,7 @@ type (
 		ByReference bool // the default capture is &
 		CopiesThis  bool
 		Captures    []Capture
+		Names       []name.ID // the unqualified ones in its body, which it may capture by default
 	}
 	// Spread is the expansion of a parameter pack.
 	Spread struct {

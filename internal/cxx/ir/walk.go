@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/cudalint/cudalint/internal/base/name"
+
 // Tree is an expression or a statement.
 type Tree interface{ Range() Node }
 
@@ -68,4 +70,26 @@ func walkAll[T Tree](visit func(Tree) bool, trees ...T) {
 	for _, tree := range trees {
 		Walk(tree, visit)
 	}
+}
+
+// NamesIn returns the distinct unqualified names in a tree, in source order.
+func NamesIn(tree Tree) (names []name.ID) {
+	seen := name.Set{}
+	add := func(id name.ID) {
+		if !seen[id] {
+			seen[id], names = true, append(names, id)
+		}
+	}
+	Walk(tree, func(t Tree) bool {
+		lambda, isLambda := t.(*Lambda)
+		if n, ok := t.(*Name); ok && len(n.Scope) == 0 {
+			add(n.Name)
+		} else if isLambda {
+			for _, id := range lambda.Names {
+				add(id)
+			}
+		}
+		return !isLambda
+	})
+	return names
 }

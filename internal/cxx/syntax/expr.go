@@ -193,7 +193,7 @@ func (l *lowerer) newExpr(n node) ir.Expr {
 func (l *lowerer) lambda(n node) ir.Expr {
 	f := &ir.Function{Node: n.place(), File: l.file, Body: l.block(n.field("body"))}
 	l.parameters(f, n.field("declarator").field("parameters"))
-	x := &ir.Lambda{Node: f.Node, Func: f}
+	x := &ir.Lambda{Node: f.Node, Func: f, Names: ir.NamesIn(f.Body)}
 	captures := n.field("captures").text()
 	if len(captures) < 2 {
 		return x

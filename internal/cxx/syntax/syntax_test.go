@@ -39,9 +39,9 @@ var lowerings = map[string]string{
 	"if (int a = g()) h();":                    "If(Var(a, int, Call(g)), a, Call(h))",
 	"for (auto &x : v) g(x);":                  "RangeLoop(Var(x, Type(Kind=2, Type(Kind=4))), v, Call(g, x))",
 	"switch (a) { case 1: g(); default: ; }":   "Switch(a, Case(1, Call(g)) Case())",
-	"g([&, n = 1] __device__ (T a) { h(); });": "Call(g, Lambda(Function(Var(a, T), Block(Call(h))), ByReference, Capture(n, 1)))",
+	"g([&, n = 1] __device__ (T a) { h(); });": "Call(g, Lambda(Function(Var(a, T), Block(Call(h))), ByReference, Capture(n, 1), h))",
 	"switch (a) { case 1 ... N: g(); }":        "Switch(a, Case(Opaque(), Call(g)))",
-	"({ g(); a; }); b = ({ 1; });":             "Call(Lambda(Function(Block(Call(g) Return(a))), ByReference)) Assign(b, Call(Lambda(Function(Block(Return(1))), ByReference)))",
+	"({ g(); a; }); b = ({ 1; });":             "Call(Lambda(Function(Block(Call(g) Return(a))), ByReference, g a)) Assign(b, Call(Lambda(Function(Block(Return(1))), ByReference)))",
 	"try { g(); } catch (...) { h(); }":        "Block(Call(g))",
 
 	// An error costs its own statement.
@@ -51,7 +51,7 @@ var lowerings = map[string]string{
 	"h(p; g();":               "Opaque(Unparsed, h p) Call(g)",
 	"h(p\n g();":              "Opaque(Unparsed, h p) Call(g)",
 	"if (a + { g(); } h();":   "If(Opaque(Unparsed, a), Block(Call(g))) Call(h)",
-	"h([] { a = ; g(); });":   "Call(h, Lambda(Function(Block(Opaque(Unparsed, a) Call(g)))))",
+	"h([] { a = ; g(); });":   "Call(h, Lambda(Function(Block(Opaque(Unparsed, a) Call(g))), g))",
 	"return a +; g();":        "Return(Opaque(Unparsed, return a)) Call(g)",
 }
 
