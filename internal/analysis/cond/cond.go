@@ -47,7 +47,7 @@ func NewSpace() *Space {
 }
 
 // mostKept is the number of nodes up to which Reset keeps a space's memory.
-const mostKept = 1 << 16
+const mostKept = 1 << 14
 
 // Reset forgets every condition.
 func (s *Space) Reset() {

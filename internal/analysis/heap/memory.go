@@ -134,7 +134,7 @@ func (h *Heap) Poke(p Place, v Value) {
 		}
 	}
 	cell := h.Node(p)
-	if i, ok := v.(Integer); ok {
+	if i, ok := v.(Integer); ok && i.Written != graph.Chosen {
 		i.Written = graph.Chosen
 		v = i
 	}

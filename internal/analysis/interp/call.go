@@ -218,7 +218,7 @@ func (m *Machine) overloaded(op ir.Operator, left heap.Value, args []heap.Value,
 	if !ok {
 		return nil, false
 	}
-	target.This = &p
+	target.This = new(p)
 	if result := m.calls.Enter(target, args, s); result != nil {
 		return result, true
 	}

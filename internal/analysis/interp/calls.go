@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/base/finding"
 	"github.com/cudalint/cudalint/internal/base/source"
 )
@@ -27,6 +29,14 @@ func (m *Machine) Calls() *Calls {
 		}
 	}
 	return calls
+}
+
+// dropRepeatedVisit forgets the latest visit if it is like one shortly before it, with no operation since. Accessors make many such.
+func (m *Machine) dropRepeatedVisit(i int) {
+	const mostCompared = 8
+	if i == len(m.Visits)-1 && slices.Contains(m.Visits[max(0, i-mostCompared):i], m.Visits[i]) {
+		m.Visits = m.Visits[:i]
+	}
 }
 
 // Walk calls visit for all that was called below, once for each Calls that seen does not hold yet.

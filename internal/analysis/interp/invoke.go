@@ -50,6 +50,7 @@ func (m *Machine) Invoke(target Callee, s Site, args []heap.Value) heap.Value {
 	if m.Device == nil {
 		m.Visits[visit].End, m.Visits[visit].Followed, m.Visits[visit].Abridged = len(m.Ops), true, f.Graph.Abridged
 		m.Visits[visit].Inside = f.Inside
+		m.dropRepeatedVisit(visit)
 	}
 	m.dropFrame(f)
 	return result

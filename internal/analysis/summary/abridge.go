@@ -159,6 +159,22 @@ func waitForAll(at *graph.Op, when cond.Cond) *graph.Op {
 	}
 }
 
+// lift moves an assumed operation out to the call that leads to it. No finding points at one, so callers need not copy its frames.
+// It stays within an abridged function, of whose trace it may be all that is left.
+func (x *Maker) lift(op *graph.Op) {
+	to := x.s.root
+	for f := op.Frame; f != x.s.root; f = f.Parent {
+		if f.Abridged {
+			to = f
+		}
+	}
+	op.Site, op.Call = op.SiteIn(to), nil
+	for op.Turn != nil && op.Turn.Loop.Frame != to && op.Turn.Loop.Frame.Within(to) {
+		op.Turn = op.Turn.Loop.Outer
+	}
+	op.Frame = to
+}
+
 // mergeAssumedWaits makes one of each run of operations that only say that anything may have been waited for.
 func mergeAssumedWaits(ops []*graph.Op, conds *cond.Space) []*graph.Op {
 	merged := ops[:0]

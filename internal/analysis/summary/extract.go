@@ -296,6 +296,9 @@ func (x *Maker) value(v heap.Value) heap.Value {
 }
 
 func (x *Maker) keepEffect(op *graph.Op) {
+	if op.Assumed && op.Frame != x.s.root && !x.m.Reached[op.Site] {
+		x.lift(op)
+	}
 	e := effect{op: op, reached: op.Call != nil && x.m.Reached[op.Site]}
 	if op.Stream != nil {
 		e.stream = x.value(heap.Stream{Stream: op.Stream})

@@ -60,8 +60,8 @@ func (a *Application) replay(e *effect) {
 	if m.Steps++; when == cond.False {
 		return
 	}
-	var few [8]heap.Value
-	operands := append(few[:0], a.value(e.stream), a.value(e.event), a.value(e.since))
+	operands := make([]heap.Value, 0, 3+len(e.buffers))
+	operands = append(operands, a.value(e.stream), a.value(e.event), a.value(e.since))
 	for _, buffer := range e.buffers {
 		operands = append(operands, a.address(buffer))
 	}

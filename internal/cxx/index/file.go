@@ -99,6 +99,8 @@ type file struct {
 	unit    func() *Unit
 	device  func() *preprocess.Unit // its unit in the device pass
 	home    func() Home
+
+	lodgings func() []*file // other units in which a header's declarations may be resolved for all their users
 }
 
 func hasExtension(path string, extensions ...string) bool {

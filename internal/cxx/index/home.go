@@ -10,16 +10,42 @@ func (f Found) AtHome(usedWith []Found) Found {
 	if declaring == nil || declaring == f.Unit.main {
 		return f
 	}
-	home := declaring.home()
-	if home.Unit == nil || home.Unit == f.Unit || home.Unit.main.sketch.Program || home.Unit.PerThreadStream != f.Unit.PerThreadStream || !slices.Contains(home.Pieces, f.Piece) {
-		return f
+	serves := func(u *Unit) bool {
+		return u == f.Unit || u != nil && !u.main.sketch.Program && u.PerThreadStream == f.Unit.PerThreadStream && u.Sees(f.Decl) &&
+			!slices.ContainsFunc(usedWith, func(other Found) bool { return !u.Sees(other.Decl) })
 	}
-	for _, other := range usedWith {
-		if !home.Unit.Sees(other.Decl) {
-			return f
+	if home := declaring.home().Unit; serves(home) {
+		return Found{f.Decl, home}
+	}
+	for _, lodging := range declaring.lodgings() {
+		if f.Unit.project.isDeviceFile(lodging) == f.Unit.project.isDeviceFile(f.Unit.main) && serves(lodging.unit()) {
+			return Found{f.Decl, lodging.unit()}
 		}
 	}
-	return Found{f.Decl, home.Unit}
+	return f
+}
+
+// findLodgings returns, of the host files and of the device files that include a header, the one that includes most.
+// Such a unit is the likeliest to see the classes that a template is used with.
+func (p *Project) findLodgings(header *file) []*file {
+	var best [2]*file
+	seen := map[*file]bool{header: true}
+	for queue := []*file{header}; len(queue) > 0; queue = queue[1:] {
+		f := queue[0]
+		if kind := flag(p.isDeviceFile(f)); isCompiled(f.path) && !f.sketch.Program && (best[kind] == nil || len(f.closure()) > len(best[kind].closure())) {
+			best[kind] = f
+		}
+		for _, includer := range f.includers {
+			if !seen[includer] {
+				seen[includer], queue = true, append(queue, includer)
+			}
+		}
+	}
+	return slices.DeleteFunc(best[:], func(f *file) bool { return f == nil })
+}
+
+func (p *Project) isDeviceFile(f *file) bool {
+	return hasExtension(f.path, p.options.Dialect.DeviceExtensions...)
 }
 
 // Sees reports whether a declaration is one of the unit's.

@@ -86,6 +86,7 @@ func (p *Project) link(contents []*content, earlier *Project) *Project {
 		f.unit = sync.OnceValue(func() *Unit { return p.newUnit(f) })
 		f.device = sync.OnceValue(func() *preprocess.Unit { return p.preprocess(f, nil) })
 		f.home = sync.OnceValue(func() Home { return p.findHome(f) })
+		f.lodgings = sync.OnceValue(func() []*file { return p.findLodgings(f) })
 		base := strings.ToLower(filepath.Base(f.includedAs))
 		p.files, p.byPath[c.path], p.byBase[base] = append(p.files, f), f, append(p.byBase[base], f)
 	}

@@ -38,15 +38,16 @@ func (f *Instance) OwnScope() Scope {
 
 // InstanceOf returns a function for its own template arguments, of which the missing ones take their defaults.
 func (r *Resolver) InstanceOf(d index.Found, class *Type, args []Arg) *Instance {
-	d = atHome(d, class, args)
-	key := keyOf(d, class, args)
-	if known, ok := r.shared.instances.Get(key); ok {
+	asked := keyOf(d, class, args)
+	if known, ok := r.shared.asked.Get(asked); ok {
 		return known
 	}
-	if class != nil {
+	key := asked
+	if key.Found = atHome(d, class, args); class != nil {
 		class = class.Class.plain
 	}
-	return r.shared.instances.Put(key, &Instance{Found: d, ClassType: class, Bindings: r.BindTemplate(d, class, args)})
+	made := r.shared.instances.Put(key, &Instance{Found: key.Found, ClassType: class, Bindings: r.BindTemplate(key.Found, class, args)})
+	return r.shared.asked.Put(asked, made)
 }
 
 // General returns a function as any caller may use it: no template argument is known, neither its own nor its class's.

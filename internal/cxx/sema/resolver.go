@@ -22,7 +22,8 @@ type Project struct {
 	declared    parallel.Table[declKey, resolved]
 	definitions parallel.Table[definitionsKey, []Definition]
 	instances   parallel.Table[declKey, *Instance]
-	evaluated   parallel.Table[*index.Decl, bool] // the functions whose bodies were read for a constant
+	asked       parallel.Table[declKey, *Instance] // the same, by the unit that uses them
+	evaluated   parallel.Table[*index.Decl, bool]  // the functions whose bodies were read for a constant
 	overrides   parallel.Table[memberKey, []Override]
 	stored      parallel.Table[*index.Decl, Stored]
 }
