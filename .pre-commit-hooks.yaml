@@ -1,11 +1,12 @@
 # Errors stop the commit. Warnings do not, and verbose keeps them in sight.
+# Files are chosen by extension, since pre-commit has no type for some sources, such as .hip.
 - id: cudalint
   name: cudalint
   description: Find stream and copy bugs in CUDA host code. Built from source, which needs a C compiler.
   language: golang
   entry: cudalint --fail-on error
   args: [--]
-  types_or: [cuda, c++, c]
+  files: '(?i)\.(cu|cuh|hu|hip|c|cc|cp|cpp|cxx|c\+\+|cppm|ixx|h|hh|hp|hpp|hxx|h\+\+|inc|inl|ipp|tcc|tpp|txx)$'
   require_serial: true
   verbose: true
 
@@ -15,6 +16,6 @@
   language: system
   entry: cudalint --fail-on error
   args: [--]
-  types_or: [cuda, c++, c]
+  files: '(?i)\.(cu|cuh|hu|hip|c|cc|cp|cpp|cxx|c\+\+|cppm|ixx|h|hh|hp|hpp|hxx|h\+\+|inc|inl|ipp|tcc|tpp|txx)$'
   require_serial: true
   verbose: true

@@ -3,9 +3,14 @@ package integration_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/cudalint/cudalint/internal/base/testtool"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
 // mendedRepository returns the sample with its wait committed, and the edit that deletes the wait.
@@ -50,4 +55,39 @@ func TestSystemHookOnRealCommits(t *testing.T) {
 	project.expect(0, "Passed", "git", "commit", "-m", "Keep the wait")
 	project.stage(testtool.Files{"-old.cu": "void finish() { cudaThreadSynchronize(); }\n"})
 	project.expect(0, warningRule, "git", "commit", "-m", "Add a warning")
+
+	for _, name := range []string{"old.hip", "old.inl", "OLD.CU"} {
+		project.stage(testtool.Files{name: "void finish() { cudaThreadSynchronize(); }\n"})
+		project.expect(0, name+":1:", "git", "commit", "-m", "Add another kind of source")
+	}
+	project.stage(testtool.Files{"old.cu.txt": "void finish() { cudaThreadSynchronize(); }\n"})
+	project.expect(0, "Skipped", "git", "commit", "-m", "Add no source")
+}
+
+// Every extension of up to four characters is tried, so a new one cannot be left out of the hooks.
+func TestHooksTakeEverySource(t *testing.T) {
+	var hooks []struct {
+		ID, Files string
+		Types     []string
+		TypesOr   []string `yaml:"types_or"`
+	}
+	testtool.Must(t, yaml.Unmarshal([]byte(readFile(t, filepath.Join(checkout(t), ".pre-commit-hooks.yaml"))), &hooks))
+	for _, hook := range hooks {
+		if len(hook.Types)+len(hook.TypesOr) > 0 {
+			t.Errorf("%s filters by type, and pre-commit has none for some sources", hook.ID)
+		}
+		files := regexp.MustCompile(hook.Files)
+		var try func(name string, more int)
+		try = func(name string, more int) {
+			if got, want := files.MatchString(name), discover.IsSource(name); got != want {
+				t.Fatalf("%s takes %s: %t, want %t", hook.ID, name, got, want)
+			}
+			if more > 0 {
+				for _, next := range "abcdefghijklmnopqrstuvwxyz+" {
+					try(name+string(next), more-1)
+				}
+			}
+		}
+		try("a.", 4)
+	}
 }
