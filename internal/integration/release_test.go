@@ -34,9 +34,18 @@ func TestRelease(t *testing.T) {
 		project.expect(0, "cudalint 1.2.3\n", binary, "--version")
 		project.expect(1, raceRule, binary)
 		licences := readFile(t, filepath.Join(unpacked, "THIRD_PARTY_LICENSES"))
-		for _, text := range []string{"spf13/cobra", "Apache License", "The Go Authors", "Max Brunsfeld", "Rich Felker"} {
+		for _, text := range []string{
+			"spf13/cobra", "Apache License", "The Go Authors", "Max Brunsfeld", "Rich Felker",
+			"a copy of the Unicode data files", "ICU License - ICU 1.8.1 to ICU 57.1",
+		} {
 			if !strings.Contains(licences, text) {
 				t.Errorf("THIRD_PARTY_LICENSES lacks %q", text)
+			}
+		}
+		// A licence's full text ends with its disclaimer, which a name or a link lacks.
+		for _, section := range strings.Split("\n"+licences, "\n==== ")[1:] {
+			if name, text, _ := strings.Cut(section, " ===="); !strings.Contains(strings.ToUpper(text), "WARRANT") {
+				t.Errorf("THIRD_PARTY_LICENSES lacks the full text for %s", name)
 			}
 		}
 	})
