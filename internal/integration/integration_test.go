@@ -86,6 +86,19 @@ func withWait(transfer string) string {
 	return strings.Replace(transfer, "// wait", "cudaStreamSynchronize(stream);", 1)
 }
 
+// eachExtension visits every extension of up to four characters, so that a test needs no list of those that cudalint reads.
+func eachExtension(visit func(string)) {
+	var extend func(string)
+	extend = func(extension string) {
+		if visit(extension); len(extension) < len(".cppm") {
+			for _, next := range "abcdefghijklmnopqrstuvwxyz+" {
+				extend(extension + string(next))
+			}
+		}
+	}
+	extend(".")
+}
+
 func checkout(t *testing.T) string {
 	t.Helper()
 	dir, err := filepath.Abs(filepath.Join("..", ".."))

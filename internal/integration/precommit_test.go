@@ -64,7 +64,6 @@ func TestSystemHookOnRealCommits(t *testing.T) {
 	project.expect(0, "Skipped", "git", "commit", "-m", "Add no source")
 }
 
-// Every extension of up to four characters is tried, so a new one cannot be left out of the hooks.
 func TestHooksTakeEverySource(t *testing.T) {
 	var hooks []struct {
 		ID, Files string
@@ -77,17 +76,10 @@ func TestHooksTakeEverySource(t *testing.T) {
 			t.Errorf("%s filters by type, and pre-commit has none for some sources", hook.ID)
 		}
 		files := regexp.MustCompile(hook.Files)
-		var try func(name string, more int)
-		try = func(name string, more int) {
-			if got, want := files.MatchString(name), discover.IsSource(name); got != want {
-				t.Fatalf("%s takes %s: %t, want %t", hook.ID, name, got, want)
+		eachExtension(func(extension string) {
+			if got, want := files.MatchString("a"+extension), discover.IsSource(extension); got != want {
+				t.Fatalf("%s takes %s: %t, want %t", hook.ID, extension, got, want)
 			}
-			if more > 0 {
-				for _, next := range "abcdefghijklmnopqrstuvwxyz+" {
-					try(name+string(next), more-1)
-				}
-			}
-		}
-		try("a.", 4)
+		})
 	}
 }

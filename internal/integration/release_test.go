@@ -2,16 +2,19 @@ package integration_test
 
 import (
 	"archive/zip"
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cudalint/cudalint/internal/base/testtool"
+	"github.com/cudalint/cudalint/internal/driver/discover"
 )
 
 const releaseName = "cudalint-1.2.3-linux-" + runtime.GOARCH
@@ -124,4 +127,24 @@ func TestExtensionPackage(t *testing.T) {
 	if _, err := fs.Stat(vsix, "extension/node_modules/typescript"); err == nil {
 		t.Error("the compiler was packed too")
 	}
+}
+
+// The extension serves a file by its language, which VS Code takes from its name.
+func TestVSCodeHasALanguageForEverySource(t *testing.T) {
+	var manifest struct {
+		Contributes struct {
+			Languages []struct{ Extensions []string }
+		}
+	}
+	testtool.Must(t, json.Unmarshal([]byte(readFile(t, filepath.Join(checkout(t), "editors", "vscode", "package.json"))), &manifest))
+	known := strings.Fields(".c .cpp .cppm .cc .cxx .c++ .hpp .hh .hxx .h++ .h .inl .ipp .ixx .tpp .txx .cu .cuh") // built in
+	for _, language := range manifest.Contributes.Languages {
+		known = append(known, language.Extensions...)
+	}
+	const shared = ".inc" // with PHP, Pascal, make and assembly, so it is left to the user
+	eachExtension(func(extension string) {
+		if discover.IsSource(extension) && extension != shared && !slices.Contains(known, extension) {
+			t.Errorf("VS Code opens %s as plain text", extension)
+		}
+	})
 }
