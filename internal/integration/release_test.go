@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -147,4 +148,19 @@ func TestVSCodeHasALanguageForEverySource(t *testing.T) {
 			t.Errorf("VS Code opens %s as plain text", extension)
 		}
 	})
+}
+
+// The extension gives the timeline the editor's theme by replacing parts of its style sheet.
+func TestVSCodeFindsTheTimelinesColourScheme(t *testing.T) {
+	script := readFile(t, filepath.Join(checkout(t), "editors", "vscode", "src", "timeline.ts"))
+	style := readFile(t, filepath.Join(checkout(t), "internal", "ui", "timeline", "page", "page.css"))
+	for _, part := range regexp.MustCompile(`\.replace\("(.*?)"`).FindAllStringSubmatch(script, -1) {
+		if !strings.Contains(style, part[1]) {
+			t.Errorf("the style sheet lacks %q", part[1])
+		}
+		style = strings.Replace(style, part[1], "", 1)
+	}
+	if strings.Contains(style, "color-scheme") {
+		t.Error("a part of the timeline still follows the system's theme")
+	}
 }

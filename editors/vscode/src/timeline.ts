@@ -21,6 +21,14 @@ export async function showTimeline({ document, selection }: vscode.TextEditor): 
     panel.onDidDispose(() => (panel = undefined));
   }
   panel.title = `Timeline: ${path.basename(document.fileName)}`;
-  panel.webview.html = page;
+  panel.webview.html = themed(page);
   panel.reveal(undefined, true);
+}
+
+/** The page is dark where the system is, but the styles that VS Code adds to it follow the editor's theme. */
+function themed(page: string): string {
+  const dark = [vscode.ColorThemeKind.Dark, vscode.ColorThemeKind.HighContrast].includes(vscode.window.activeColorTheme.kind);
+  return page
+    .replace("color-scheme: light dark", `color-scheme: ${dark ? "dark" : "light"}`)
+    .replace("@media (prefers-color-scheme: dark)", dark ? "@media all" : "@media not all");
 }
