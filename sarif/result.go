@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,7 +87,18 @@ func capitalize(text string) string {
 func artifact(path string) *sarif.ArtifactLocation {
 	// A colon in the first segment would make it a scheme.
 	uri := strings.ReplaceAll((&url.URL{Path: path}).EscapedPath(), ":", "%3A")
+	if filepath.IsAbs(path) { // on Windows, a file on another drive or share has no relative path
+		uri = fileURI(path)
+	}
 	return &sarif.ArtifactLocation{URI: &uri}
+}
+
+func fileURI(path string) string {
+	host := ""
+	if share, ok := strings.CutPrefix(path, "//"); ok {
+		host, path, _ = strings.Cut(share, "/")
+	}
+	return (&url.URL{Scheme: "file", Host: host, Path: "/" + strings.TrimPrefix(path, "/")}).String()
 }
 
 func region(at result.Location) *sarif.Region {

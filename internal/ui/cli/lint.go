@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +75,9 @@ func (c *Command) lintCommand() *cobra.Command {
 
 func (run *lintRun) lint(paths []string) error {
 	options := *run.options
+	if runtime.GOOS == "windows" {
+		paths = expandWildcards(run.Dir, paths)
+	}
 	options.Paths = paths
 	if err := run.checkOutput(run.output, append([]string{options.Settings.CompileCommands}, paths...)...); err != nil {
 		return err
@@ -101,6 +107,21 @@ func (run *lintRun) lint(paths []string) error {
 		return run.saveBaseline(result)
 	}
 	return run.report(result)
+}
+
+// expandWildcards does what cmd and PowerShell leave to the program. A pattern that matches nothing stays as it is.
+func expandWildcards(dir string, paths []string) (expanded []string) {
+	for _, path := range paths {
+		var matches []string
+		if strings.ContainsAny(path, "*?") {
+			matches, _ = filepath.Glob(strings.ReplaceAll(discover.Absolute(dir, path), "[", "[[]"))
+		}
+		if len(matches) == 0 {
+			matches = []string{path}
+		}
+		expanded = append(expanded, matches...)
+	}
+	return expanded
 }
 
 func (run *lintRun) report(result *lint.Result) error {

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -83,9 +85,19 @@ func (c *Command) write(file string, output []byte) error {
 		}
 	}
 	if !info.Mode().IsRegular() {
-		return savedfile.Describe(file, os.WriteFile(path, output, 0o666))
+		return savedfile.Describe(file, writeDevice(path, output))
 	}
 	return savedfile.Replace(path, output)
+}
+
+// writeDevice writes to a device or a pipe, which has nothing to truncate.
+func writeDevice(path string, output []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(output)
+	return cmp.Or(err, file.Close())
 }
 
 func isOpenAs(stream io.Writer, info os.FileInfo) bool {
@@ -94,7 +106,8 @@ func isOpenAs(stream io.Writer, info os.FileInfo) bool {
 		return false
 	}
 	open, err := file.Stat()
-	return err == nil && os.SameFile(open, info)
+	// On Windows pipes, consoles and NUL have no identity, so all count as the same file.
+	return err == nil && os.SameFile(open, info) && (runtime.GOOS != "windows" || info.Mode().IsRegular())
 }
 
 // writeStream takes it as no error that a reader has closed its pipe, and wants no more.
