@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
 	"github.com/cudalint/cudalint/internal/analysis/summary"
 	"github.com/cudalint/cudalint/internal/base/limit"
@@ -240,7 +241,7 @@ func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context)
 		return &stored{cheap: true, returns: returns}
 	}
 	// A summary flattens the summaries within it, and that of a function which only computes is much smaller than its run.
-	computes := len(m.Ops) == 0 && len(m.Questions) < trivialShare
+	computes := len(m.Ops) == 0 && (len(m.Questions) < trivialShare || m.AsksOnly(heap.AskExposed|heap.AskReach))
 	cheap := m.Effort() <= a.inlines && !m.applied && !computes
 	s := m.maker.Finish(finished)
 	if a.dumped != "" && (a.dumped == f.Title() || a.dumped == f.Name.String()) {

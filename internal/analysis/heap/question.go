@@ -1,6 +1,8 @@
 package heap
 
 import (
+	"slices"
+
 	"github.com/cudalint/cudalint/internal/analysis/linear"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
@@ -47,6 +49,11 @@ func (h *Heap) AskAbout(b *Block, topic Topic) {
 		b.Asked |= topic
 		h.Questions = append(h.Questions, Question{Topic: topic, Block: b, AfterWait: h.HasWaited})
 	}
+}
+
+// AsksOnly reports whether all the run's questions are on some topics.
+func (h *Heap) AsksOnly(topics Topic) bool {
+	return !slices.ContainsFunc(h.Questions, func(q Question) bool { return q.Topic&topics == 0 })
 }
 
 // AskValue notes a question about each symbol of the entry state that a value is made from.

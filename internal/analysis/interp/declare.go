@@ -117,8 +117,10 @@ func (m *Machine) bindValue(id name.ID, t *sema.Type, v heap.Value, s Site, cons
 			// A parameter is a plain copy. It is destroyed only where the class has nothing that makes copying safe.
 			made.Block.Released = !isPlace || !sema.SameType(p.Type, wanted) || !m.copiesNaively(wanted)
 			m.Each(v, func(v heap.Value) heap.Value { m.copyObject(made, v, s); return nil })
-		} else {
+		} else if constructs || isList || !wanted.Is(sema.ClassKind) {
 			m.Each(v, func(v heap.Value) heap.Value { m.Construct(made, []heap.Value{v}, s); return nil })
+		} else {
+			m.convertArgument(made, v, s)
 		}
 		return made
 	}
@@ -127,6 +129,19 @@ func (m *Machine) bindValue(id name.ID, t *sema.Type, v heap.Value, s Site, cons
 		made.Block.Val = v // a parameter remembers that it was given a literal zero
 	}
 	return made
+}
+
+// convertArgument makes a parameter by its class's converting constructor. C++ allows one such conversion, so an argument
+// that needs another is of a type that was not resolved. Two classes that are made from each other would never end.
+func (m *Machine) convertArgument(param heap.Place, v heap.Value, s Site) {
+	f := m.Frame
+	if f.caller.converting {
+		param.Block.Contents, param.Block.Released = heap.OpaqueState, true
+		return
+	}
+	f.converting = true
+	m.Each(v, func(v heap.Value) heap.Value { m.Construct(param, []heap.Value{v}, s); return nil })
+	f.converting = false
 }
 
 // staticLocal identifies a static variable, of which each instance of a template has its own.

@@ -16,17 +16,18 @@ import (
 type Frame struct {
 	Graph *graph.Frame
 	sema.Scope
-	machine  *Machine
-	borrowed bool // the code belongs to a declaration, and its operations are put at the caller's place
-	place    ir.Node
-	Given    heap.Value // its stream parameter
-	this     *heap.Place
-	outer    *Frame   // of a lambda: where it was written
-	captured bool     // a lambda was written in it, so it may outlive its activation
-	dispatch expenses // if it is a lambda or was handed one: what the call that led here has spent
-	Inside   *Calls   // what it went through, if a summary stood for its body
-	caller   *Frame
-	model    *modelCall // set while a model's function runs
+	machine    *Machine
+	borrowed   bool // the code belongs to a declaration, and its operations are put at the caller's place
+	converting bool // one of its arguments is being converted by a constructor
+	place      ir.Node
+	Given      heap.Value // its stream parameter
+	this       *heap.Place
+	outer      *Frame   // of a lambda: where it was written
+	captured   bool     // a lambda was written in it, so it may outlive its activation
+	dispatch   expenses // if it is a lambda or was handed one: what the call that led here has spent
+	Inside     *Calls   // what it went through, if a summary stood for its body
+	caller     *Frame
+	model      *modelCall // set while a model's function runs
 
 	captures map[name.ID]heap.Value // of a lambda
 	vars     variables

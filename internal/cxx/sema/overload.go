@@ -227,6 +227,9 @@ func (r *Resolver) Conversion(unit *index.Unit, from, to *Type) (best Definition
 	bestFit := misfit
 	for _, d := range r.DefinitionsOf(unit, found, owner) {
 		result := r.SignatureOf(d.Instance).Result
+		if result.Referent().Is(ClassKind) && (to.IsNumber() || to.Is(Pointer)) {
+			continue // C++ never applies a second conversion function
+		}
 		if fit := r.fit(Passed{Type: result.Referent()}, to); fit > bestFit && result != nil {
 			best, bestFit = d, fit
 		}
