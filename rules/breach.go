@@ -54,6 +54,13 @@ func wordBreach(g *graph.Graph, b contract.Breach) (rule string, f finding.Findi
 			At:      finding.Place{Label: "the caller's stream does not wait for this"},
 			Remedy:  "record an event after this work, and make " + b.Stream.String() + " wait for it with `cudaStreamWaitEvent`",
 		}, "the caller goes on to use " + b.At.Buffer.String() + differing(op.Stream)
+	case contract.Abandoned:
+		return "stream-race", finding.Finding{
+			Message: function + " returns while " + describe(op) + " may still be writing " + b.At.Buffer.String() + " in its own non-blocking " + op.Stream.String(),
+			At:      finding.Place{Label: "nothing waits for this"},
+			Notes:   []string{"destroying a stream does not wait for its work, and leaves the caller nothing to wait for but the whole device"},
+			Remedy:  "call `cudaStreamSynchronize` on " + op.Stream.String() + " before it is destroyed",
+		}, "the caller goes on to use " + b.At.Buffer.String()
 	case contract.Misforked:
 		return "ignored-stream", finding.Finding{
 			Message: b.Other.Op.Stream.String() + " forks from the default stream, so it does not wait for the work on the tensors of " + function,
@@ -92,7 +99,12 @@ func wordBreach(g *graph.Graph, b contract.Breach) (rule string, f finding.Findi
 			Remedy:  "select the device first, as `" + b.Method + "` does",
 		}, "the caller has another device current"
 	case contract.Unguarded:
+		var launch []finding.Place
+		if op.Frame != g.Root {
+			launch = []finding.Place{place(op, "the launch is here")}
+		}
 		return "wrong-device", finding.Finding{
+			Related: launch,
 			Message: describe(op) + " runs on the wrong device, since " + function + " has no device guard",
 			At:      finding.Place{Span: op.SiteIn(g.Root), Label: "runs on the caller's device"},
 			Notes:   []string{"PyTorch does not make a tensor's device current for an extension; this is reported once for each file"},

@@ -32,7 +32,7 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 		}
 	case c.Accident != nil:
 		// A function that calls itself asynchronous leaves the wait for a container that it returns to its caller.
-		byContract := second.Returned && !first.Single && callsItselfAsync(second.Frame)
+		byContract := second.Returned && !first.Single && second.Frame.CallsItselfAsync()
 		if c.Accident.Stated != graph.DeviceToDevice && !byContract {
 			return accidentalOrder
 		}

@@ -169,7 +169,7 @@ func (p *Pass) checkDefaultWork(op *graph.Op) {
 		f.Related = []finding.Place{place(other, describe(other)+" uses the same memory in "+other.Stream.String())}
 	} else if op.Choice == graph.NoStreamForm && (op.Blocking && op.Kind != graph.Set || op.Frame != frame || op.Accesses == nil || op.Accesses[0].Buffer.Fresh) || p.fencedIn(op, frame) {
 		return
-	} else if _, at := op.UserSite(); at != frame && meant.Kind == graph.Blocking && p.usesStream(frame, meant) {
+	} else if _, at := op.UserSite(); at != frame && (meant.Kind == graph.Blocking && p.usesStream(frame, meant) || p.isDoneWith(frame, meant, op)) {
 		return // the stream has a job of its own, and the callee was never offered it
 	}
 	if dropped := outermostGivenZero(op, frame); dropped != nil && op.Choice != graph.NoStreamForm {
@@ -297,6 +297,20 @@ func (p *Pass) checkSideStream(op *graph.Op) {
 
 func (p *Pass) usesStream(frame *graph.Frame, s *graph.Stream) bool {
 	return slices.ContainsFunc(p.Ops[frame.First:frame.End], func(op *graph.Op) bool { return op.Stream == s })
+}
+
+// isDoneWith reports whether a function has used its stream, and may have waited for it, before an operation, and does not use it again.
+func (p *Pass) isDoneWith(frame *graph.Frame, s *graph.Stream, op *graph.Op) bool {
+	uses := func(other *graph.Op) bool { return other.Stream == s }
+	waits := func(other *graph.Op) bool {
+		return other.Kind == graph.StreamSync && uses(other) || other.Kind == graph.DeviceSync && other.Assumed
+	}
+	before, after := p.Ops[frame.First:op.Index], p.Ops[op.Index:frame.End]
+	last := len(before) - 1
+	for last >= 0 && !uses(before[last]) {
+		last--
+	}
+	return last >= 0 && slices.ContainsFunc(before[last:], waits) && !slices.ContainsFunc(after, uses)
 }
 
 // outermostGivenZero returns the call below frame at which the stream was dropped for the default one, or nil.

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"strings"
-
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/spell"
 	"github.com/cudalint/cudalint/internal/base/finding"
@@ -72,7 +70,7 @@ func checkReliesOnPageable(p *Pass) {
 // the wait to its callers. It returns nil if the function that holds the use is the first such.
 func (p *Pass) helperWithoutWait(download, use *graph.Op) *finding.Cause {
 	helper := download.Frame
-	for !use.Frame.Within(helper) && (helper.Lambda || helper.Code == nil || len(helper.Given) > 0 || helper.GivenZero || callsItselfAsync(helper)) {
+	for !use.Frame.Within(helper) && (helper.Lambda || helper.Code == nil || len(helper.Given) > 0 || helper.GivenZero || helper.CallsItselfAsync()) {
 		helper = helper.Parent
 	}
 	if use.Frame.Within(helper) {
@@ -91,8 +89,4 @@ func (p *Pass) helperWithoutWait(download, use *graph.Op) *finding.Cause {
 			Remedy:  wait + " before `" + helper.Function + "` returns",
 		},
 	}
-}
-
-func callsItselfAsync(f *graph.Frame) bool {
-	return strings.Contains(strings.ToLower(f.Function), "async")
 }

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
+	"github.com/cudalint/cudalint/internal/analysis/overlap"
 	"github.com/cudalint/cudalint/internal/base/finding"
 )
 
@@ -106,6 +108,9 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 	if stop.Turn != nil && start.Turn == nil {
 		return // a progress report, which the last turn's work hardly changes
 	}
+	if isProfilers(start, stop) {
+		return
+	}
 	ops := p.bracketed(start, stop)
 	if len(ops) > 0 && (ops[0].Kind == graph.StreamSync || ops[0].Kind == graph.EventSync) &&
 		slices.ContainsFunc(ops, func(op *graph.Op) bool { return worthTiming(op) && p.Awaited(op, stop, nil) == ops[0] }) {
@@ -117,7 +122,7 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 		}
 		// Libraries choose at run time between a copy that waits and one that does not.
 		perhaps := op.Kind == graph.Copy && op.Frame != graph.CommonFrame(op.Frame, stop.Frame) && op.Turn == stop.Turn && !p.Conds.Implies(stop.When, op.When)
-		if !worthTiming(op) || perhaps {
+		if !worthTiming(op) || perhaps || isAside(op, ops) {
 			continue
 		}
 		if running, gap := p.Unawaited(op, stop, nil); running {
@@ -138,6 +143,26 @@ func (p *Pass) checkClockTiming(start, stop *graph.Op, timed map[*graph.Event]bo
 			return
 		}
 	}
+}
+
+// profilerLike matches the helpers that account for the host's time throughout a program. A name may silence a finding, never raise one.
+var profilerLike = regexp.MustCompile(`(?i)profil|monitor`)
+
+// isProfilers reports whether a timing is a profiler's that stops itself at the end of a scope, whatever that holds.
+func isProfilers(start, stop *graph.Op) bool {
+	for f, common := stop.Frame, graph.CommonFrame(start.Frame, stop.Frame); f != common; f = f.Parent {
+		if f.Call == nil && profilerLike.MatchString(f.Function) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAside reports whether a copy is of one small object, in a timing that is of other things: it holds code that was not followed.
+func isAside(op *graph.Op, timed []*graph.Op) bool {
+	size, known := overlap.SizeOf(op)
+	return op.Kind == graph.Copy && (known && size <= smallCopy || copiesOneObject(op)) &&
+		slices.ContainsFunc(timed, func(other *graph.Op) bool { return other.Assumed || other.Kind == graph.Unknown })
 }
 
 // timesOnlyTheCall reports whether the code shows that it means to time the queueing of the work: the kernel is given

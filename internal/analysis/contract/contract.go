@@ -18,6 +18,7 @@ type Kind uint8
 const (
 	Unforked      Kind = iota // a side stream uses an argument before it has waited for the given stream
 	Unjoined                  // it may still use one when the function returns
+	Abandoned                 // a non-blocking stream is destroyed while it may still change an argument
 	Misforked                 // it waits for the default stream in place of a framework's current one
 	Beside                    // a function whose work is in a member's or a context's stream queues some in the default one
 	Stray                     // an object that holds a stream leaves work in the default one
@@ -52,13 +53,18 @@ type Function struct {
 // CanMatter reports whether a root does anything that another caller could make go wrong. It spares most roots all further work.
 func CanMatter(g *graph.Graph) bool {
 	return len(g.Streams) > 1 || len(g.Streams) == 1 && len(g.Root.Given) == 1 && g.Root.Given[0] != g.Streams[0] ||
-		slices.ContainsFunc(g.Ops, func(op *graph.Op) bool { return op.Kind == graph.Alloc && op.Switches > 0 })
+		slices.ContainsFunc(g.Ops, func(op *graph.Op) bool {
+			return op.Kind == graph.Alloc && op.Switches > 0 || isAbandoned(g, op, g.Root)
+		})
 }
 
 // Of returns a root as its callers see it.
 func Of(g *graph.Graph, origins graph.Origins) *Function {
 	f := &Function{Graph: g, origins: origins}
 	f.given, f.fetched = f.givenStream(), f.fetchedStreams()
+	if f.given == nil && len(g.Root.Given) == 0 {
+		f.given = f.trunk()
+	}
 	if f.dependsOnCaller() {
 		f.worst = g.Suppose(graph.Caller{Apart: f.apart, Distinct: f.distinct, Supplies: f.supplies, Works: f.given})
 	}
@@ -77,7 +83,7 @@ func (f *Function) Conflicts() []graph.Supposed {
 
 // Breaches returns what else a caller can make go wrong. object returns the root's class, or nil; it is costly, and seldom asked.
 func (f *Function) Breaches(object func() *Object) []Breach {
-	return slices.Concat(f.sideWork(object), f.mistakenFork(), f.strayWork(), f.cachedOnDevice())
+	return slices.Concat(f.sideWork(object), f.abandonedWork(), f.mistakenFork(), f.strayWork(), f.cachedOnDevice())
 }
 
 func (f *Function) origin(v *graph.Variable) graph.Origin { return f.origins.Of[v] }

@@ -1,8 +1,8 @@
 package contract
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -13,16 +13,47 @@ func (f *Function) givenStream() *graph.Stream {
 	if len(f.Root.Given) == 1 {
 		return f.Root.Given[0]
 	}
-	if i := slices.IndexFunc(f.Streams, func(s *graph.Stream) bool { return s.Ambient }); i >= 0 && len(f.Root.Given) == 0 {
-		return f.Streams[i]
+	if len(f.Root.Given) > 0 {
+		return nil
 	}
-	return nil
+	// That one of an allocator's overrides uses a framework's stream does not make the root that framework's.
+	i := slices.IndexFunc(f.Ops, func(op *graph.Op) bool {
+		return op.Stream != nil && op.Stream.Ambient && (f.Root.Torch || !op.Assumed && !op.Dispatched)
+	})
+	if i < 0 {
+		return nil
+	}
+	return f.Ops[i].Stream
+}
+
+// trunk returns the stream from which the root first forks another. Callers have their work there, if the root
+// ends by joining one to it, or if the other is out of their reach.
+func (f *Function) trunk() *graph.Stream {
+	var fork, last *graph.Op
+	for _, op := range f.Ops {
+		if _, frame := op.UserSite(); op.Kind == graph.StreamWait && frame == f.Root && len(op.Records) > 0 && op.Thread == 0 {
+			fork, last = cmp.Or(fork, op), op
+		}
+	}
+	if fork == nil {
+		return nil
+	}
+	from, own := fork.Records[0].Stream, fork.Stream.Fresh || isOwn(f.origin(&fork.Stream.Variable))
+	if from == fork.Stream || !from.IsDefault() && !f.cameIn(from) || last.Stream != from && !(own && from.IsDefault()) {
+		return nil
+	}
+	return from
+}
+
+// isSide reports whether a stream need not be ordered with the one in which callers expect the root's work.
+func (f *Function) isSide(s *graph.Stream) bool {
+	return !s.IsDefault() && (f.apart(s, f.given) || s.Kind == graph.NonBlocking && f.given.Kind == graph.Legacy)
 }
 
 // dependsOnCaller reports whether any order between two of the root's streams is the caller's to deny.
 func (f *Function) dependsOnCaller() bool {
 	for i, a := range f.Streams {
-		if f.given != nil && a != f.given && !a.IsDefault() && f.apart(a, f.given) {
+		if f.given != nil && f.isSide(a) {
 			return true
 		}
 		if slices.ContainsFunc(f.Streams[:i], func(b *graph.Stream) bool {
@@ -125,7 +156,7 @@ func (f *Function) sideWork(object func() *Object) (found []Breach) {
 		return nil
 	}
 	for _, side := range f.Streams {
-		if side.IsDefault() || !f.apart(side, f.given) {
+		if !f.isSide(side) {
 			continue
 		}
 		// An object that is handed a stream is mostly handed the current one. It is a side stream once it is ordered by events.
@@ -159,6 +190,34 @@ func (f *Function) sideWork(object func() *Object) (found []Breach) {
 	return found
 }
 
+// abandonedWork finds work on an argument in a non-blocking stream that the root makes and destroys, with nothing waiting for it.
+func (f *Function) abandonedWork() []Breach {
+	for _, op := range f.Ops {
+		if f.given != nil || !isAbandoned(f.Graph, op, f.Root) {
+			continue
+		}
+		if use := f.argumentOf(op); use.Op != nil && use.Mode.Changes() {
+			return []Breach{{Kind: Abandoned, At: use}}
+		}
+	}
+	return nil
+}
+
+func isAbandoned(g *graph.Graph, work *graph.Op, in *graph.Frame) bool {
+	if !work.IsWork() || work.Stream.Kind != graph.NonBlocking || !work.Stream.Fresh || work.Stream.Owner != in || work.During != nil {
+		return false
+	}
+	later := g.Ops[work.Index:in.End]
+	wait := g.FirstWait(work, nil)
+	return (wait == nil || wait.Index >= in.End) &&
+		slices.ContainsFunc(later, func(op *graph.Op) bool {
+			return op.Kind == graph.Destroy && op.Event == nil && op.Stream == work.Stream
+		}) &&
+		!slices.ContainsFunc(later, func(op *graph.Op) bool {
+			return (op.Kind == graph.Record || op.Kind == graph.Callback) && op.Stream == work.Stream
+		})
+}
+
 // mistakenFork finds a side stream that forks from the default stream, in which the root has queued nothing, and not from PyTorch's current one.
 func (f *Function) mistakenFork() []Breach {
 	if !f.Root.Torch || slices.ContainsFunc(f.Streams, func(s *graph.Stream) bool { return s.Ambient }) {
@@ -178,7 +237,7 @@ func (f *Function) mistakenFork() []Breach {
 // strayWork finds work that the root's own text leaves in the default stream, while most of it is in one stream that came in.
 // That stream takes the place of a given one, so the memory that the two share need not be shown.
 func (f *Function) strayWork() (found []Breach) {
-	if len(f.Root.Given) > 0 || f.given != nil || f.worst == nil {
+	if len(f.Root.Given) > 0 || f.givenStream() != nil || f.worst == nil {
 		return nil
 	}
 	var usual *graph.Stream
@@ -228,7 +287,7 @@ func (f *Function) argumentOf(op *graph.Op) (found graph.Use) {
 // leavesJoinToCaller reports whether the caller gets the means to wait for work: a stream or event that follows it, or a method that waits.
 func (f *Function) leavesJoinToCaller(work *graph.Op, object func() *Object) bool {
 	// A function that calls itself asynchronous, and works in a stream of its caller's context, says that the join is not its job.
-	if f.origin(&work.Stream.Variable).Source == graph.Argument && strings.Contains(strings.ToLower(f.Root.Function), "async") {
+	if f.origin(&work.Stream.Variable).Source == graph.Argument && f.Root.CallsItselfAsync() {
 		return true
 	}
 	var members []node

@@ -56,7 +56,7 @@ func mixesStreams(g *graph.Graph, f *graph.Frame) bool {
 	}
 	work, site := ops[first], ops[first].SiteIn(f)
 	repeats := len(f.Given) > 1 && slices.Contains(f.Given[1:], f.Given[0])
-	if len(f.Given) == 1 && !work.Stream.IsDefault() && work.Stream != f.Given[0] {
+	if len(f.Given) == 1 && !work.Stream.IsDefault() && work.Stream != f.Given[0] || isAbandoned(g, work, f) {
 		return true
 	}
 	return slices.ContainsFunc(ops, func(op *graph.Op) bool {

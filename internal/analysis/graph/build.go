@@ -322,9 +322,6 @@ func (b *builder) everything(op *Op, device int, why Reason) []Edge {
 		}
 		if edges = append(edges, Edge{l.last, why}); !op.Queued() && !op.Query {
 			l.waitedFor = sighting{l.last, op.When}
-			if why == Assumption {
-				l.waitedFor.when = cond.True
-			}
 		}
 	}
 	return edges

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"strings"
+
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/ir"
 )
@@ -30,6 +32,11 @@ func (f *Frame) Within(outer *Frame) bool {
 		f = f.Parent
 	}
 	return f == outer
+}
+
+// CallsItselfAsync reports whether the function's name says that it leaves the wait to its callers.
+func (f *Frame) CallsItselfAsync() bool {
+	return strings.Contains(strings.ToLower(f.Function), "async")
 }
 
 // CommonFrame returns the innermost activation that holds both a and b.

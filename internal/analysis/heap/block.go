@@ -65,7 +65,6 @@ type Traits struct {
 
 	IsField     bool
 	IsArray     bool
-	Called      bool // it is the flag of a call_once that has run
 	Variable    bool
 	Constant    bool // a global or field that keeps its first value
 	Static      bool // a static local, which lambdas use without capturing it

@@ -23,7 +23,6 @@ type Heap struct {
 	Learning        bool       // the run only learns what fields and globals are assigned
 	Summarizing     bool       // the run's entry state stands for that of every caller
 	PrefersInlining bool       // the run used state that a summary cannot carry, such as an open capture
-	CallsOnce       bool       // the run, or a summary within it, did something that only the first such call in a program does
 	HasWaited       bool
 	HasWaitedForAll bool // code that was not followed may have, so nothing that a caller has queued can race any more
 	Questions       []Question

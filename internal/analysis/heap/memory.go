@@ -128,12 +128,15 @@ func (h *Heap) initial(cell *Block, p Place) Value {
 
 // Poke stores a scalar, without counting as a write.
 func (h *Heap) Poke(p Place, v Value) {
-	if _, fixed := h.SampleOf(p.Offset); !fixed && p.Block.Elements != nil {
-		if _, isNumber := v.(Integer); isNumber && len(p.Block.Children) < MostCellsCopied {
+	cell := h.Node(p)
+	if _, fixed := h.SampleOf(p.Offset); !fixed {
+		if _, isNumber := v.(Integer); isNumber && len(p.Block.Children) < MostCellsCopied && (len(p.Block.Children) > 1 || p.Block.Val != nil) {
+			// Any other element may be this one. On the paths that do not store, it keeps what it held.
+			held := cell.Val
 			h.Forget(p.Block, false)
+			cell.Val = held
 		}
 	}
-	cell := h.Node(p)
 	if i, ok := v.(Integer); ok && i.Written != graph.Chosen {
 		i.Written = graph.Chosen
 		v = i

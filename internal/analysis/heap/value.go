@@ -53,6 +53,7 @@ type (
 		When    cond.Cond
 		Yes, No Value
 		leaves  int
+		blurred Value
 	}
 )
 
@@ -130,15 +131,25 @@ func (h *Heap) Choose(when cond.Cond, yes, no Value) Value {
 	} else if ok && Same(yes, c.No) {
 		return h.Choose(h.Conds.And(when.Not(), c.When), c.Yes, yes)
 	}
-	c := &Choice{when, yes, no, Leaves(yes) + Leaves(no)}
+	c := &Choice{When: when, Yes: yes, No: no, leaves: Leaves(yes) + Leaves(no)}
 	if c.leaves > MostLeaves {
 		return h.Blur(c)
 	}
 	return c
 }
 
-// Blur replaces a choice by one unknown value.
+// Blur replaces a choice by one value, which is the same each time.
 func (h *Heap) Blur(c *Choice) Value {
+	if c.blurred == nil {
+		c.blurred = h.blur(c)
+	}
+	return c.blurred
+}
+
+func (h *Heap) blur(c *Choice) Value {
+	if sole, _ := h.SoleBuffer(c); sole != nil {
+		return sole
+	}
 	s := h.shapeOf(c, 0)
 	if s != nil && s.kind != unknownShape {
 		return h.resembling(s, nil, true)

@@ -30,6 +30,9 @@ func (m *Machine) Number(v heap.Value) heap.Integer {
 
 // Arithmetic applies a binary operator to loaded values.
 func (m *Machine) Arithmetic(operator string, a, b heap.Value) heap.Value {
+	if operator == "+" && !heap.IsZero(b) {
+		a = m.WithoutNull(a)
+	}
 	if heap.Leaves(a)*heap.Leaves(b) > 1 && (heap.Leaves(a)*heap.Leaves(b) <= 4 || !m.IsNumeric(a)) {
 		return m.Each(a, func(a heap.Value) heap.Value {
 			if heap.Leaves(b) > 4 {

@@ -3,6 +3,7 @@ package interp
 import (
 	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
+	"github.com/cudalint/cudalint/internal/cxx/sema"
 )
 
 // Branch runs two pieces of code, each under its side of a condition, and merges their results.
@@ -58,9 +59,8 @@ const mostSplits = 2
 
 // Split calls f with arguments that hold no choice between buffers or handles.
 func (m *Machine) Split(args []heap.Value, depth int, f func([]heap.Value) heap.Value) heap.Value {
-	args = append([]heap.Value(nil), args...)
-	for i, arg := range args {
-		args[i] = m.Narrow(arg, m.Guard)
+	args = m.withFewerChoices(args, mostSplits-depth)
+	for i := range args {
 		c, ok := args[i].(*heap.Choice)
 		if !ok || m.IsNumeric(c) {
 			continue
@@ -73,4 +73,22 @@ func (m *Machine) Split(args []heap.Value, depth int, f func([]heap.Value) heap.
 		return m.fork(c.When, again, again)
 	}
 	return f(args)
+}
+
+// withFewerChoices returns a copy of some arguments in which a choice that names one buffer is that buffer.
+// Whether a pointer is null stays open as long as there is room to follow every choice.
+func (m *Machine) withFewerChoices(given []heap.Value, room int) []heap.Value {
+	args := make([]heap.Value, len(given))
+	for i, arg := range given {
+		args[i] = m.Narrow(arg, m.Guard)
+		room -= sema.Flag(heap.Leaves(args[i]) > 1 && !m.IsNumeric(args[i]))
+	}
+	for i, arg := range args {
+		if c, ok := arg.(*heap.Choice); ok && !m.IsNumeric(c) {
+			if sole, standsIn := m.SoleBuffer(c); sole != nil && (standsIn || room < 0) {
+				args[i] = sole
+			}
+		}
+	}
+	return args
 }

@@ -124,11 +124,12 @@ func (m *Machine) global(found []index.Found, owner *sema.Type) heap.Value {
 		if m.Globals[key] = p; fixed {
 			m.constants[ownedBy(d, owner)] = p
 		}
+		zeroed := p.Type.Is(sema.Stream) || p.Type.Is(sema.Bool)
 		constructed := m.Program && !d.Has(skeleton.Extern|skeleton.Device) && device == nil &&
-			(p.Type.Is(sema.ClassKind) || p.Type.Is(sema.ContainerKind) || (p.Type.Is(sema.Stream) || v.Init != nil) && !d.IsSet())
+			(p.Type.Is(sema.ClassKind) || p.Type.Is(sema.ContainerKind) || (zeroed || v.Init != nil) && !d.IsSet())
 		if (fixed || constructed) && m.Depth < sema.MostLookupDepth {
 			m.Depth++
-			b.Contents, b.Zeroed = heap.FreshState, p.Type.Is(sema.Stream)
+			b.Contents, b.Zeroed = heap.FreshState, zeroed
 			m.initialize(p, v, Site{Node: m.Frame.place})
 			m.Depth--
 		} else if v.Init != nil && !p.Type.IsNumber() {

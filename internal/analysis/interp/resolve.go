@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/cudalint/cudalint/internal/analysis/graph"
@@ -102,7 +103,7 @@ func (m *Machine) methods(declared []index.Found, class *sema.Type) []sema.Defin
 }
 
 // Pick resolves overloads. If it fails because several fit, the result holds them as rivals.
-// Of several in one file that differ only in their types, it takes the first.
+// Of several in one file that differ only in their types, and of the alternatives for one build, it takes the first.
 func (m *Machine) Pick(candidates []sema.Definition, explicit []sema.Arg, args []heap.Value) (Callee, bool) {
 	if len(candidates) == 0 {
 		return Callee{}, false
@@ -119,7 +120,7 @@ func (m *Machine) Pick(candidates []sema.Definition, explicit []sema.Arg, args [
 	differs := func(c sema.Definition) bool {
 		m.NoteRead(c.Decl)
 		m.NoteRead(best[0].Decl)
-		return c.File != best[0].File || MentionsWait(c.Decl) != MentionsWait(best[0].Decl) ||
+		return c.File != best[0].File && !areAlternatives(c, best[0]) || MentionsWait(c.Decl) != MentionsWait(best[0].Decl) ||
 			!slices.EqualFunc(c.OwnerArguments, best[0].OwnerArguments, func(a, b token.Token) bool { return a.Text == b.Text })
 	}
 	target := Callee{Definition: best[0]}
@@ -130,6 +131,12 @@ func (m *Machine) Pick(candidates []sema.Definition, explicit []sema.Arg, args [
 		target.rivals = append(target.rivals, c.Found)
 	}
 	return target, false
+}
+
+// areAlternatives reports whether two files define the very function that one prototype declares, so that a build links only one.
+func areAlternatives(a, b sema.Definition) bool {
+	return a.Defaults != nil && b.Defaults != nil && a.Defaults.Decl == b.Defaults.Decl && filepath.Dir(a.File.Path) == filepath.Dir(b.File.Path) &&
+		!a.InProgram() && !b.InProgram() && slices.EqualFunc(a.Params, b.Params, func(x, y token.Token) bool { return x.Text == y.Text })
 }
 
 func (m *Machine) describeArgument(arg heap.Value) sema.Passed {

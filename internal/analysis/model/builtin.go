@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/cudalint/cudalint/internal/analysis/cond"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/analysis/heap"
 	"github.com/cudalint/cudalint/internal/analysis/interp"
@@ -200,18 +201,18 @@ func callOnce(m *Runtime, n *ir.Name, args []heap.Value, s interp.Site) heap.Val
 	if len(args) < 2 {
 		return nil
 	}
-	m.CallsOnce = true
-	if once, ok := args[0].(heap.Place); ok && m.Program && (m.Node(once).Called || m.Guard == m.Alive) {
-		// From main, it is known whether this is the first time.
-		if cell := m.Node(once); !cell.Called {
-			cell.Called = true
-			invokeBuiltin(m, n, args[1:], s)
-		}
-		return m.Unknown()
+	first := m.Conds.Atom()
+	flag, named := args[0].(heap.Place)
+	if named {
+		flag = heap.Place{Block: m.Node(flag), Type: sema.BoolType}
+		first = m.Compare("==", m.Peek(flag), heap.Zero)
 	}
-	m.Persistent++
-	m.Branch(m.Conds.Atom(), func() heap.Value { return invokeBuiltin(m, n, args[1:], s) }, func() heap.Value { return nil })
-	m.Persistent--
+	persistent := sema.Flag(first != cond.True || !m.Program)
+	m.Persistent += persistent
+	m.Branch(first, func() heap.Value { return invokeBuiltin(m, n, args[1:], s) }, func() heap.Value { return nil })
+	if m.Persistent -= persistent; named {
+		m.Poke(flag, heap.One)
+	}
 	return m.Unknown()
 }
 

@@ -90,7 +90,7 @@ func (a *Application) Apply() {
 		m.Thread.Current = m.Choose(m.Guard, current, m.CurrentStream())
 	}
 	m.OthersWait, m.LambdasWait = m.OthersWait || s.signalling.OthersWait, m.LambdasWait || s.signalling.LambdasWait
-	m.CallsOnce, m.KnowsRank = m.CallsOnce || s.callsOnce, m.KnowsRank || s.signalling.KnowsRank
+	m.KnowsRank = m.KnowsRank || s.signalling.KnowsRank
 	m.Callbacks += min(s.signalling.Callbacks, 1)
 	m.Conclude(outcome)
 }

@@ -176,7 +176,7 @@ func (a *Application) Context() (context *Context, onlyInlining bool) {
 	if len(answers) > 0 && !slices.Equal(answers, s.answers) {
 		context = &Context{s, answers}
 	}
-	return context, onlyInlining || s.prefersInlining || s.callsOnce && m.Program || len(s.stores) > 0 && a.hasAliases()
+	return context, onlyInlining || s.prefersInlining || len(s.stores) > 0 && a.hasAliases()
 }
 
 // hasAliases reports whether two of the call's inputs are one object, so that a store through one changes the other.

@@ -64,7 +64,6 @@ func (x *Maker) Finish(finished bool) *Summary {
 	m, s := x.m, x.s
 	s.Cost, s.Calls, s.root, s.title = m.Effort(), m.Calls(), m.Root, m.Root.Function
 	s.prefersInlining, s.completes = m.PrefersInlining && s.Cost <= mostCostRepeated, m.MayComplete
-	s.callsOnce = m.CallsOnce && s.Cost <= mostCostRepeated
 	x.symbols, x.tests, x.cells = map[linear.Symbol]linear.Symbol{}, map[cond.Cond]cond.Cond{}, map[*heap.Block]*cell{}
 	x.paths, x.worth = map[*heap.Block]path{}, map[*heap.Block]bool{}
 	x.findHandles()

@@ -25,7 +25,6 @@ type Summary struct {
 	Calls    *interp.Calls
 
 	prefersInlining bool
-	callsOnce       bool
 	completes       bool // it may end the caller's non-blocking transfers
 
 	title     string

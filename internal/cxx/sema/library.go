@@ -13,7 +13,7 @@ var (
 			}
 		}
 		add(Void, 1, "void")
-		add(Bool, 1, "bool")
+		add(Bool, 1, "bool", "once_flag")
 		add(Int, 1, "char", "int8_t", "uint8_t")
 		add(Int, 2, "short", "int16_t", "uint16_t")
 		add(Int, 4, "int", "unsigned", "signed", "int32_t", "uint32_t", "uint", "cudaError_t", "cudaMemcpyKind", "CUresult", "hipError_t", "hipMemcpyKind")

@@ -53,7 +53,7 @@ func (c Definition) accepts(count int) bool {
 func isTemplate(c Definition) bool { return len(c.Template) > 0 || len(c.Specialization) > 0 }
 
 // Best resolves overloads, and returns the definitions that fit best, each for its template arguments.
-// If none fits, it returns all that take as many arguments, and false.
+// Where only specializations are defined, all that an unknown argument may select fit. If none fits, it returns all that take as many arguments, and false.
 func (r *Resolver) Best(candidates []Definition, c Call) (best []Definition, fits bool) {
 	candidates = Only(candidates, func(d Definition) bool { return d.accepts(len(c.Args)) })
 	if len(c.Explicit) > 0 && slices.ContainsFunc(candidates, isTemplate) {
@@ -81,6 +81,11 @@ func (r *Resolver) Best(candidates []Definition, c Call) (best []Definition, fit
 		if score == bestScore && score != misfit {
 			best = append(best, d)
 		}
+	}
+	if len(best) == 0 {
+		best = Only(candidates, func(d Definition) bool {
+			return len(d.Specialization) > 0 && r.specialize(d.Found, d.ClassType, c.Explicit).verdict == undecided
+		})
 	}
 	if len(best) == 0 {
 		return candidates, false

@@ -95,7 +95,7 @@ func (p *proposer) finishBlockingCall(g gap) {
 func (p *proposer) finishDownload(g gap) {
 	work := g.last()
 	_, helper := work.UserSite()
-	if p.report.Rule != "relies-on-pageable" || len(g.work) > 1 || g.later.Frame.Within(work.Frame) || strings.Contains(strings.ToLower(helper.Function), "async") {
+	if p.report.Rule != "relies-on-pageable" || len(g.work) > 1 || g.later.Frame.Within(work.Frame) || helper.CallsItselfAsync() {
 		return
 	}
 	for _, frame := range []*graph.Frame{work.Frame, helper} {
