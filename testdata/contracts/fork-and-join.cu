@@ -84,3 +84,45 @@ struct HandedTheCurrent {
     fill<<<1, kCount, 0, stream>>>(d);
   }
 };
+
+class Overlapper {
+ public:
+  void joins_only_one(int *a, int *b) {
+    cudaEventRecord(mark_, 0);
+    cudaStreamWaitEvent(send_, mark_);
+    cudaStreamWaitEvent(compute_, mark_);
+    fill<<<1, kCount, 0, send_>>>(a);  // want: ignored-stream
+    fill<<<1, kCount, 0, compute_>>>(b);
+    cudaEventRecord(mark_, compute_);
+    cudaStreamWaitEvent(0, mark_);
+  }
+
+ private:
+  cudaStream_t send_, compute_;
+  cudaEvent_t mark_;
+};
+
+void abandons_its_stream(int *to, const int *from) {
+  cudaStream_t own;
+  cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  cudaMemcpyAsync(to, from, kBytes, cudaMemcpyDefault, own);  // want: stream-race
+  cudaStreamDestroy(own);
+}
+
+void finishes_its_stream(int *to, const int *from) {
+  cudaStream_t own;
+  cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  cudaMemcpyAsync(to, from, kBytes, cudaMemcpyDefault, own);
+  cudaStreamSynchronize(own);
+  cudaStreamDestroy(own);
+}
+
+static void scatter(int *field) {
+  for (int side = 0; side < 2; side++) fill<<<1, kCount>>>(field + side * kCount);
+}
+
+void is_done_with_its_stream(int *inbox, int *field, const int *h, cudaStream_t exchange) {
+  cudaMemcpyAsync(inbox, h, kBytes, cudaMemcpyHostToDevice, exchange);
+  cudaStreamSynchronize(exchange);
+  scatter(field);
+}

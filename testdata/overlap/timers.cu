@@ -1,3 +1,4 @@
+#include <chrono>
 #include <ctime>
 
 __global__ void work(float *data) { data[threadIdx.x] *= 2.0f; }
@@ -108,3 +109,23 @@ long stops_before_a_handle_is_destroyed(float *data, cublasHandle_t handle) {
   cublasDestroy(handle);
   return stop - start;
 }
+
+struct ScopeProfiler {
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  ~ScopeProfiler() { account((std::chrono::steady_clock::now() - start).count()); }
+};
+
+struct ScopeTimer {
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  ~ScopeTimer() { account((std::chrono::steady_clock::now() - start).count()); }
+};
+
+void profiled(float *data) {
+  ScopeProfiler scope;
+  work<<<1, 256>>>(data);
+}
+
+void timed_by_a_scope(float *data) {
+  ScopeTimer scope;
+  work<<<1, 256>>>(data);
+}  // want: unsynchronized-timer

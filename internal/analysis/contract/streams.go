@@ -208,7 +208,7 @@ func isAbandoned(g *graph.Graph, work *graph.Op, in *graph.Frame) bool {
 		return false
 	}
 	later := g.Ops[work.Index:in.End]
-	wait := g.FirstWait(work, nil)
+	wait := g.FirstWait(work, graph.Accidents)
 	return (wait == nil || wait.Index >= in.End) &&
 		slices.ContainsFunc(later, func(op *graph.Op) bool {
 			return op.Kind == graph.Destroy && op.Event == nil && op.Stream == work.Stream

@@ -193,23 +193,30 @@ func (b *builder) linkImplicitly(op *Op, own *lane) {
 	}
 }
 
-// goBetween returns the latest work in another lane that is assumed to be ahead of an operation on all of its paths, or nil.
+// goBetween returns the latest work in another lane that is assumed to be ahead of an operation, or nil.
 // What that is assumed to be behind needs no edge of its own, which keeps a graph of many unknown streams sparse.
+// The clocks still show the order, and a search asks followsByAssumption.
 func (b *builder) goBetween(op *Op, own *lane) *Op {
 	for _, earlier := range slices.Backward(b.Ops[max(0, op.Index-len(b.lanes)):op.Index]) {
 		if !earlier.Queued() || b.lanes[earlier.lane] == own {
 			continue
 		}
-		if earlier.Captured == own.capture && earlier.Thread == own.thread && b.isAssumedBehind(own.stream, earlier.Stream) && b.Conds.Implies(op.When, earlier.When) {
+		if earlier.Captured == own.capture && earlier.Thread == own.thread && b.isAssumedBehind(own.stream, earlier.Stream) {
 			return earlier
 		}
 	}
 	return nil
 }
 
-func (b *builder) isAssumedBehind(later, earlier *Stream) bool {
-	why, ordered := b.implicitOrder(later, earlier)
+func (g *Graph) isAssumedBehind(later, earlier *Stream) bool {
+	why, ordered := g.implicitOrder(later, earlier)
 	return ordered && why == Assumption
+}
+
+// followsByAssumption reports whether the kinds of their streams put one queued operation behind an earlier one, edge or none.
+func (g *Graph) followsByAssumption(later, earlier *Op, ignore Ignore) bool {
+	return len(g.lanes) > mostLanesRevisited && later.Index > earlier.Index && later.Thread == earlier.Thread && later.Captured == earlier.Captured &&
+		g.isAssumedBehind(later.Stream, earlier.Stream) && (ignore == nil || !ignore(later, Assumption))
 }
 
 // joinGroup puts a member of a group behind all the group's streams, and all that they queue later behind it.

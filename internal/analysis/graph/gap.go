@@ -181,7 +181,7 @@ func (c *cover) leadsTo(op *Op) cond.Cond {
 	switch {
 	case op.reached(c.work.lane) < c.work.sequence:
 		return cond.False
-	case op.lane == c.work.lane, len(c.behind) > maxOpsSearched:
+	case op.lane == c.work.lane, len(c.behind) > maxOpsSearched, c.followsByAssumption(op, c.work, c.ignore):
 		return cond.True
 	}
 	behind, known := c.behind[op]

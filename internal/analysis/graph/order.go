@@ -162,7 +162,7 @@ func (g *Graph) leads(a, b *Op, when cond.Cond, ignore Ignore) bool {
 	for stack := append(make([]*Op, 0, 16), b); len(stack) > 0; {
 		op := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if visited > maxOpsSearched {
+		if visited > maxOpsSearched || g.followsByAssumption(op, a, ignore) && g.Conds.Compatible(op.When, when) {
 			return true
 		}
 		g.effort += len(op.After)

@@ -27,13 +27,46 @@ func (h *Heap) SoleBuffer(c *Choice) (sole Value, standsIn bool) {
 			return true
 		}
 		standsIn = true
-		return isPointer && p.Block.Root().Memory == graph.UnknownMemory && p.Block.Origin != EntryState &&
+		return isPointer && p.Block.Root().Memory == graph.UnknownMemory && p.Block.Contents != EntryState &&
 			first.Block.pointee && h.Conds.Implies(when, h.IsZeroTerm(first.Block.address.Term()))
 	}
 	if sole == nil || !fits(c, cond.True) {
 		return nil, false
 	}
 	return sole, standsIn
+}
+
+// SoleStream returns the stream that a table held, of a choice between that and one that is made if it held none.
+// Each may be any other, so telling them apart would show nothing.
+func (h *Heap) SoleStream(c *Choice) (held Value) {
+	made, alike := false, true
+	Alternatives(c, func(v Value) {
+		s, isStream := h.AsHandle(v).(Stream)
+		if info := h.InfoOf(v); isStream && s.Opaque && !s.Fresh || !isStream && info != nil && info.Origin != nil && info.Origin.Index == UnknownIndex {
+			held = v
+		} else {
+			made, alike = true, alike && isStream && s.Opaque
+		}
+	})
+	if !made || !alike {
+		return nil
+	}
+	return held
+}
+
+// reduced returns a value in which each choice that names one buffer is that buffer.
+func (h *Heap) reduced(v Value) Value {
+	c, ok := v.(*Choice)
+	if !ok {
+		return v
+	}
+	if sole, _ := h.SoleBuffer(c); sole != nil {
+		return sole
+	}
+	if yes, no := h.reduced(c.Yes), h.reduced(c.No); Leaves(yes)+Leaves(no) < c.leaves {
+		return h.Choose(c.When, yes, no)
+	}
+	return c
 }
 
 func (h *Heap) pointerIn(v Value) (Pointer, bool) {

@@ -132,10 +132,13 @@ func (h *Heap) Choose(when cond.Cond, yes, no Value) Value {
 		return h.Choose(h.Conds.And(when.Not(), c.When), c.Yes, yes)
 	}
 	c := &Choice{When: when, Yes: yes, No: no, leaves: Leaves(yes) + Leaves(no)}
-	if c.leaves > MostLeaves {
-		return h.Blur(c)
+	if c.leaves <= MostLeaves {
+		return c
 	}
-	return c
+	if yes, no = h.reduced(yes), h.reduced(no); Leaves(yes)+Leaves(no) <= MostLeaves {
+		return h.Choose(when, yes, no)
+	}
+	return h.Blur(c)
 }
 
 // Blur replaces a choice by one value, which is the same each time.

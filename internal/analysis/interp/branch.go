@@ -87,6 +87,8 @@ func (m *Machine) withFewerChoices(given []heap.Value, room int) []heap.Value {
 		if c, ok := arg.(*heap.Choice); ok && !m.IsNumeric(c) {
 			if sole, standsIn := m.SoleBuffer(c); sole != nil && (standsIn || room < 0) {
 				args[i] = sole
+			} else if sole = m.SoleStream(c); sole != nil {
+				args[i] = sole
 			}
 		}
 	}

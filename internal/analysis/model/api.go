@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (m *Runtime) callRows(rows []*cudaapi.Call, id name.ID, written []heap.Valu
 		case result != nil:
 			return result
 		case row.ReturnsStatus():
-			return heap.Integer{Enum: name.Of(cudaapi.StatusType(id.String()))} // success: error paths are not followed
+			return heap.Integer{Enum: name.Of(cmp.Or(cudaapi.StatusType(id.String()), cudaapi.StatusType(row.Name)))} // success: error paths are not followed
 		case row.Has(cudaapi.True):
 			return heap.Int(1)
 		}
