@@ -33,7 +33,9 @@ func (p *Pass) hazardOf(c graph.Conflict) hazard {
 	case c.Accident != nil:
 		// A function that calls itself asynchronous leaves the wait for a container that it returns to its caller.
 		byContract := second.Returned && !first.Single && second.Frame.CallsItselfAsync()
-		if c.Accident.Stated != graph.DeviceToDevice && !byContract {
+		// Pieces that one call gathers overlap only for the values that a loop was tried with.
+		pieces := first.Site == second.Site && !c.Earlier.Start.Equal(c.Later.Start)
+		if c.Accident.Stated != graph.DeviceToDevice && !byContract && !pieces {
 			return accidentalOrder
 		}
 	case second.Kind == graph.HostAccess:

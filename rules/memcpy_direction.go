@@ -60,9 +60,9 @@ func checkMemcpyDirection(p *Pass) {
 			case !statedDevice[i] && a.Memory == graph.DeviceMemory:
 				level = finding.Warning
 			}
-			// A caller picks the override that suits its memory, by means that were not understood.
+			// A caller picks the branch or override that suits its memory, by means that were not understood.
 			handedIn := a.Buffer.Fresh && (a.Buffer.Owner == nil || !a.Buffer.Owner.Within(op.Frame))
-			if level <= f.Level || op.Dispatched && handedIn {
+			if level <= f.Level || handedIn && (op.Dispatched || p.IsDoubtful(op)) {
 				continue
 			}
 			f.Level, f.Related = level, nil

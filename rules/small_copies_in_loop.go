@@ -79,7 +79,7 @@ func checkSmallCopiesInLoop(p *Pass) {
 			p.addAlike(i, site)
 			continue
 		}
-		if p.heat().InTest(s.loop.Frame) || !known && p.heat().IsCold(s.loop) {
+		if p.heat().InTest(s.loop.Frame) || op.Frame != s.loop.Frame && p.IsDoubtful(op) || !known && p.heat().IsCold(s.loop) {
 			continue
 		}
 		reported[s.loop] = len(p.outcome.Reports)

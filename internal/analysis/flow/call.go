@@ -19,6 +19,9 @@ import (
 // mostInlinedSteps is the cost up to which a function is inlined. Running it then takes little longer than applying its summary.
 const mostInlinedSteps = 150
 
+// mostStepsInlinedAgain bounds an abridged function that is inlined since its caller knows what no context can carry.
+const mostStepsInlinedAgain = 5000
+
 // mostContextRounds bounds how often a summary may ask its caller again, after the answers have led it further.
 const mostContextRounds = 4
 
@@ -180,7 +183,7 @@ func (m *run) Substitute(target interp.Callee) bool {
 		application := chosen.At(m.Runtime)
 		defer application.Recycle()
 		context, onlyInlining := application.Context()
-		if onlyInlining && mayInline {
+		if onlyInlining && mayInline && (!chosen.Abridged || chosen.Cost <= mostStepsInlinedAgain) {
 			return false
 		}
 		if context != nil && round < mostContextRounds {

@@ -102,7 +102,7 @@ func (a *Analysis) Run(root index.Found, mode interp.Mode) *Result {
 	if m.Root != nil {
 		result.Graph = graph.Build(m.Root, m.Program && finished, m.Ops, m.Conds)
 		m.describeInputs(result.Graph)
-		result.Graph.Options = m.Option
+		result.Graph.Options, result.Graph.Lost = m.Option, m.TestsLost
 	}
 	return result
 }

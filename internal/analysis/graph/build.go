@@ -43,8 +43,9 @@ type Graph struct {
 	Streams []*Stream // in the order of first use
 	Samples []Sample
 	Conds   *cond.Space
-	Around  Surroundings // nil if the project is not at hand
-	Options Options      // nil if every conditional wait counts
+	Around  Surroundings              // nil if the project is not at hand
+	Options Options                   // nil if every conditional wait counts
+	Lost    func(atom cond.Cond) bool // whether it tests a value that was lost sight of; may be nil
 
 	apart     func(a, b *Stream) bool // set in a supposition
 	joins     map[int]*Op             // by the thread that is joined
@@ -139,11 +140,24 @@ func link(g *Graph) *Graph {
 func (b *builder) laneOf(op *Op) *lane {
 	key := laneKey{op.Stream, op.Captured, op.Thread}
 	l := b.byKey[key]
+	if l == nil && op.Stream.Opaque && len(b.lanes) > mostLanesRevisited {
+		// A stream that is looked up anew each time would otherwise give each operation a lane.
+		if i := slices.IndexFunc(b.lanes, func(l *lane) bool { return l.takes(op) }); i >= 0 {
+			l = b.lanes[i]
+			b.byKey[key] = l
+		}
+	}
 	if l == nil {
 		l = &lane{index: int32(len(b.lanes)), stream: op.Stream, capture: op.Captured, thread: op.Thread, seen: map[*lane]sighting{}}
 		b.byKey[key], b.lanes = l, append(b.lanes, l)
 	}
 	return l
+}
+
+// takes reports whether a lane's stream goes by the same name as an operation's, and may be the same.
+func (l *lane) takes(op *Op) bool {
+	return l.stream.Opaque && l.stream.Name == op.Stream.Name && l.stream.Kind == op.Stream.Kind && l.stream.Device == op.Stream.Device &&
+		l.capture == op.Captured && l.thread == op.Thread
 }
 
 func (b *builder) queue(op *Op) {

@@ -44,7 +44,7 @@ func (g *Graph) Unawaited(a, b *Op, ignore Ignore) (unawaited bool, gap *Gap) {
 // missing first looks for an order that no option decides, which nearly always settles it.
 func (g *Graph) missing(a, b *Op, ignore Ignore, onDevice bool, ordered func(Ignore) bool) (bool, *Gap) {
 	when, doubted := g.Conds.And(a.When, b.When), false
-	optional := func(op *Op) bool { return g.testsOption(op) && !g.Conds.Implies(when, op.When) }
+	optional := func(op *Op) bool { return g.IsOptional(op, when) }
 	if ordered(func(owner *Op, why Reason) bool {
 		if ignore != nil && ignore(owner, why) {
 			return true
@@ -60,6 +60,16 @@ func (g *Graph) missing(a, b *Op, ignore Ignore, onDevice bool, ordered func(Ign
 	}
 	gap := g.gap(a, b, ignore, onDevice)
 	return gap != nil, gap
+}
+
+// IsOptional reports whether an option decides that an operation runs, on the paths where another condition holds.
+func (g *Graph) IsOptional(op *Op, when cond.Cond) bool {
+	return g.testsOption(op) && !g.Conds.Implies(when, op.When)
+}
+
+// IsDoubtful reports whether a value that was lost sight of decides that an operation runs, so that it may never do so.
+func (g *Graph) IsDoubtful(op *Op) bool {
+	return g.Lost != nil && slices.ContainsFunc(g.Conds.Atoms(op.When), g.Lost)
 }
 
 func (g *Graph) testsOption(op *Op) bool {

@@ -45,6 +45,14 @@ func (h *Heap) Option(atom cond.Cond, wait, a, b *graph.Op) (option graph.Option
 	return option, ok
 }
 
+// TestsLost reports whether an atom tests what code that was not followed has made, or which of several targets a call has.
+func (h *Heap) TestsLost(atom cond.Cond) (lost bool) {
+	if t, ok := h.Meaning(atom); ok {
+		h.sources(t, 0, func(info *SymbolInfo) { lost = lost || info.Opaque && !info.Sampled || info.operator == TargetOperator })
+	}
+	return lost
+}
+
 // sources visits the symbols that a term is computed from. Past a depth it visits the derived symbol itself.
 func (h *Heap) sources(t linear.Term, depth int, visit func(*SymbolInfo)) {
 	for _, part := range t.Parts {
