@@ -145,7 +145,7 @@ func (m *run) takesWhatNoSummaryCan(target interp.Callee, args []heap.Value) boo
 			arg = p.Block.Val
 		}
 		switch arg := arg.(type) {
-		case *interp.Closure, *interp.Partial:
+		case *interp.Closure, *interp.Partial, *interp.Overloads:
 			return true
 		case heap.Place:
 			if types[i].Referent().KindOrUnknown() == sema.Unknown && (arg.Type.Is(sema.ClassKind) || arg.Type.Is(sema.ContainerKind)) {

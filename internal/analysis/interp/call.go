@@ -72,6 +72,8 @@ func (m *Machine) CallValue(target heap.Value, args []heap.Value, s Site) heap.V
 			return m.InvokeClosure(t, args, s)
 		case *Partial:
 			return m.callPartial(t, args, s)
+		case *Overloads:
+			return m.callAnyOf(t.Lambdas, args, s)
 		case *sema.Type:
 			return m.Temporary(t, args, s)
 		case heap.Place:

@@ -16,6 +16,9 @@ type Partial struct {
 	Open   bool // a later call adds its arguments to these
 }
 
+// Overloads is an object that inherits its call operators from lambdas, as visitors of a variant do.
+type Overloads struct{ Lambdas []heap.Value }
+
 // Placeholder stands for the argument with this index in a later call of a partial.
 type Placeholder int
 
@@ -23,6 +26,8 @@ type Placeholder int
 type Tied struct{ Targets []heap.Value }
 
 func (*Partial) IsValue() {}
+
+func (*Overloads) IsValue() {}
 
 func (Placeholder) IsValue() {}
 
@@ -42,6 +47,37 @@ func (m *Machine) callPartial(p *Partial, given []heap.Value, s Site) heap.Value
 }
 
 func (p *Partial) Held() []heap.Value { return p.Args }
+
+func (o *Overloads) Held() []heap.Value { return o.Lambdas }
+
+// asOverloads recognizes T{lambda, lambda, ...} for a class that is nothing but its bases.
+func (m *Machine) asOverloads(t *sema.Type, args []heap.Value) (*Overloads, bool) {
+	if !t.Is(sema.ClassKind) || len(args) != 1 {
+		return nil, false
+	}
+	braces, _ := args[0].(*heap.List)
+	if braces == nil || len(braces.Items) == 0 || len(sema.FieldsOf(t)) > 0 {
+		return nil, false
+	}
+	set := &Overloads{}
+	for _, item := range braces.Items {
+		lambda, ok := item.(*Closure)
+		if !ok {
+			return nil, false
+		}
+		set.Lambdas = append(set.Lambdas, lambda)
+	}
+	return set, len(t.Class.MembersNamed(t.Class.Name)) == 0
+}
+
+// callAnyOf runs each callable on a path of its own.
+func (m *Machine) callAnyOf(callables, args []heap.Value, s Site) heap.Value {
+	first := func() heap.Value { return m.CallValue(callables[0], args, s) }
+	if len(callables) == 1 {
+		return first()
+	}
+	return m.Branch(m.Conds.Atom(), first, func() heap.Value { return m.callAnyOf(callables[1:], args, s) })
+}
 
 // CallWithObject calls as std::invoke does: a method takes its object as the first argument.
 func (m *Machine) CallWithObject(target heap.Value, args []heap.Value, s Site) heap.Value {

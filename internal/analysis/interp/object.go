@@ -15,6 +15,9 @@ import (
 
 // Temporary evaluates T(args).
 func (m *Machine) Temporary(t *sema.Type, args []heap.Value, s Site) heap.Value {
+	if set, ok := m.asOverloads(t, args); ok {
+		return set
+	}
 	switch {
 	case t == nil || t.Kind == sema.Unknown && len(args) != 1 && t.Name != Dim3Name:
 		return m.library.UnknownCall(0, args, s)

@@ -30,7 +30,7 @@ func init() {
 		"make_unique": makeOwner, "make_shared": makeOwner, "make_pair": makeTuple, "make_tuple": makeTuple,
 		"next": neighbour, "prev": neighbour, "bind": bind, "bind_front": bindFront, "tie": tie, "make_cudaPitchedPtr": makePitched, "strcmp": compareStrings,
 		"getenv": environment, "secure_getenv": environment, "atoi": parseSetting, "atol": parseSetting,
-		"async": runAsync, "invoke": invokeBuiltin, "call_once": callOnce, "pthread_create": createThread, "pthread_join": joinThread,
+		"async": runAsync, "invoke": invokeBuiltin, "visit": visitVariant, "call_once": callOnce, "pthread_create": createThread, "pthread_join": joinThread,
 	})
 }
 
@@ -195,6 +195,18 @@ func invokeBuiltin(m *Runtime, _ *ir.Name, args []heap.Value, s interp.Site) hea
 		return nil
 	}
 	return m.CallWithObject(args[0], args[1:], s)
+}
+
+// visitVariant calls the visitor with contents of which nothing is known.
+func visitVariant(m *Runtime, _ *ir.Name, args []heap.Value, s interp.Site) heap.Value {
+	if len(args) < 2 {
+		return nil
+	}
+	var contents []heap.Value
+	for range args[1:] {
+		contents = append(contents, heap.Place{Block: m.NewRegion(0, heap.OpaqueState)})
+	}
+	return m.CallValue(args[0], contents, s)
 }
 
 func callOnce(m *Runtime, n *ir.Name, args []heap.Value, s interp.Site) heap.Value {

@@ -217,7 +217,7 @@ func (a *Application) aboutSymbol(q question) (given answer, known, private bool
 		switch alternative := m.AsHandle(alternative).(type) {
 		case *sema.Function:
 			given.callee, private = alternative, private || heap.Leaves(v) > 1
-		case *interp.Closure, *interp.Partial, heap.Capture:
+		case *interp.Closure, *interp.Partial, *interp.Overloads, heap.Capture:
 			private = true
 		case heap.Stream:
 			given.flags, private = isStream, private || q.topic == heap.AskIdentity

@@ -232,6 +232,8 @@ func carryComposite(c carrier, v heap.Value, into *interp.Machine) heap.Value {
 		return v.Carried(into, c.value)
 	case *interp.Partial:
 		return &interp.Partial{Target: c.value(v.Target), Args: carryAll(c, v.Args), Open: v.Open}
+	case *interp.Overloads:
+		return &interp.Overloads{Lambdas: carryAll(c, v.Lambdas)}
 	case *interp.Tied:
 		return &interp.Tied{Targets: carryAll(c, v.Targets)}
 	}

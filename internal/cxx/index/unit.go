@@ -98,12 +98,15 @@ func (u *Unit) elsewhere(key externalKey) []Found {
 }
 
 // Nearest keeps the definitions that lie nearest to the unit.
-func (u *Unit) Nearest(found []Found) []Found {
+func (u *Unit) Nearest(found []Found) []Found { return NearestTo(u.main.path, found) }
+
+// NearestTo keeps the definitions that lie nearest to a path.
+func NearestTo(path string, found []Found) []Found {
 	var files []*file
 	for _, f := range found {
 		files = append(files, f.Unit.main)
 	}
-	files = nearest(u.main.path, files)
+	files = nearest(path, files)
 	return slices.DeleteFunc(slices.Clone(found), func(f Found) bool { return !slices.Contains(files, f.Unit.main) })
 }
 

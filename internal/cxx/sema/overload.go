@@ -102,6 +102,10 @@ func nearestTo(unit *index.Unit, tied []Definition) []Definition {
 		bodies = append(bodies, d.Found)
 	}
 	nearest := unit.Nearest(bodies)
+	// Of a library's function and a stand-in that intercepts it, the one beside the header is the library's.
+	if header := tied[0].Defaults; header != nil {
+		nearest = index.NearestTo(header.File.Path, nearest)
+	}
 	return Only(tied, func(d Definition) bool { return slices.Contains(nearest, d.Found) })
 }
 
