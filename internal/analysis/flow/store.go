@@ -75,6 +75,12 @@ func (c *chain) dependsOn(low, height int) {
 	}
 }
 
+// isAtLimit reports whether the calls below the innermost summary have reached the deepest level.
+func (c *chain) isAtLimit() bool {
+	last := c.links[len(c.links)-1]
+	return last.level+last.height >= limit.CallDepth
+}
+
 // reenters returns the place of the link that a call of f would repeat, or -1.
 func (c *chain) reenters(f *sema.Instance) int {
 	first, instances := -1, 0
@@ -237,12 +243,14 @@ func (a *Analysis) summarize(m *run, f *sema.Instance, context *summary.Context)
 	m.maker = summary.NewMaker(m.Runtime, context)
 	finished := m.RunRoot(f)
 	returns := m.KindPointedTo(m.Outcome().Result)
-	if m.Root == nil || context == nil && m.Effort() <= a.inlines/trivialShare {
+	// Inlining what the depth limit has cut off would try the rest again from every level above it.
+	cutOff := m.chain.isAtLimit()
+	if m.Root == nil || context == nil && !cutOff && m.Effort() <= a.inlines/trivialShare {
 		return &stored{cheap: true, returns: returns}
 	}
 	// A summary flattens the summaries within it, and that of a function which only computes is much smaller than its run.
 	computes := len(m.Ops) == 0 && (len(m.Questions) < trivialShare || m.AsksOnly(heap.AskExposed|heap.AskReach))
-	cheap := m.Effort() <= a.inlines && !m.applied && !computes
+	cheap := m.Effort() <= a.inlines && !m.applied && !computes && !cutOff
 	s := m.maker.Finish(finished)
 	if a.dumped != "" && (a.dumped == f.Title() || a.dumped == f.Name.String()) {
 		fmt.Fprint(os.Stderr, s)
