@@ -39,7 +39,7 @@ func (f *Function) trunk() *graph.Stream {
 		return nil
 	}
 	from, own := fork.Records[0].Stream, fork.Stream.Fresh || isOwn(f.origin(&fork.Stream.Variable))
-	if from == fork.Stream || !from.IsDefault() && !f.cameIn(from) || last.Stream != from && !(own && from.IsDefault()) {
+	if from == fork.Stream || !from.IsDefault() && !f.cameIn(from) || last.Stream != from && (!own || !from.IsDefault()) {
 		return nil
 	}
 	return from

@@ -113,13 +113,14 @@ func (m *Machine) bindValue(id name.ID, t *sema.Type, v heap.Value, s Site, cons
 	made := m.local(id, wanted)
 	if _, isList := v.(*heap.List); m.HoldsObject(v) && !wanted.Is(sema.Pointer) && !wanted.IsNumber() && !wanted.Is(sema.Stream) && !wanted.Is(sema.Event) ||
 		wanted.Is(sema.ClassKind) || wanted.Is(sema.ContainerKind) || wanted.Is(sema.Array) || isList && wanted.KindOrUnknown() == sema.Unknown && wanted != nil {
-		if !constructs && m.HoldsObject(v) && m.Resolver.Fits(m.TypeOf(v), wanted) {
+		switch {
+		case !constructs && m.HoldsObject(v) && m.Resolver.Fits(m.TypeOf(v), wanted):
 			// A parameter is a plain copy. It is destroyed only where the class has nothing that makes copying safe.
 			made.Block.Released = !isPlace || !sema.SameType(p.Type, wanted) || !m.copiesNaively(wanted)
 			m.Each(v, func(v heap.Value) heap.Value { m.copyObject(made, v, s); return nil })
-		} else if constructs || isList || !wanted.Is(sema.ClassKind) {
+		case constructs || isList || !wanted.Is(sema.ClassKind):
 			m.Each(v, func(v heap.Value) heap.Value { m.Construct(made, []heap.Value{v}, s); return nil })
-		} else {
+		default:
 			m.convertArgument(made, v, s)
 		}
 		return made

@@ -73,6 +73,9 @@ func (m *Machine) loopStmt(s *ir.Loop) {
 	run := &LoopRun{Node: s, bodyFirst: s.BodyFirst, changed: m.changedBy(s), body: func() { m.exec(s.Body) }}
 	_, endless := s.Cond.(*ir.Int)
 	run.decided = s.Cond != nil && !endless
+	if s.Step != nil && m.Device == nil {
+		m.markCounters(s.Step)
+	}
 	run.test = func() test { return m.loopTest(s.Cond) }
 	run.step = func() {
 		if s.Step != nil {
@@ -80,6 +83,16 @@ func (m *Machine) loopStmt(s *ir.Loop) {
 		}
 	}
 	m.runLoop(run)
+}
+
+// markCounters lets the first turn show the slots, as in i % 2, before the loop's bound is given a value.
+func (m *Machine) markCounters(step ir.Expr) {
+	for _, counter := range m.changedBy(step) {
+		if first, ok := m.Node(counter).Val.(heap.Integer); ok {
+			first.Counted = true
+			m.Node(counter).Val = first
+		}
+	}
 }
 
 // runOnce runs the body of "do ... while (0)", which is no loop.
@@ -162,7 +175,7 @@ func (m *Machine) CountedLoop(s ir.Stmt, count linear.Term, body func(i linear.T
 }
 
 // changedBy returns the variables in scope that a loop assigns by name.
-func (m *Machine) changedBy(loop ir.Stmt) []heap.Place {
+func (m *Machine) changedBy(loop ir.Tree) []heap.Place {
 	names, ok := m.changes[loop]
 	if !ok {
 		seen := name.Set{}

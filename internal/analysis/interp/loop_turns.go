@@ -70,10 +70,10 @@ func (m *Machine) planTurns(run *LoopRun, weight int64, effectful bool) bool {
 	run.Inputs = m.NamesOf(m.InputsOf(m.InputsOf(nil, distance), stride))
 	few := int64(unknownTurns)
 	switch {
-	case !m.affords(run, few, weight) || weight > mostUnrolled:
+	case weight > mostUnrolled:
 		few = 2
-	case weight > unknownTurns:
-		few = max(2, min(m.Slots+1, unknownTurns))
+	case weight > unknownTurns || !m.affords(run, few, weight):
+		few = max(2, min(m.Slots+1, unknownTurns)) // a slot must be used twice to show anything
 	case m.Slots <= MostSlots:
 		few = max(few, 2*m.Slots)
 	}

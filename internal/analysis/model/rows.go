@@ -37,7 +37,7 @@ func (m *Runtime) rowsFor(n *ir.Name, loosely bool) []*cudaapi.Call {
 		return rows
 	}
 	if len(rows) > 0 && (!rows[0].Has(cudaapi.Library) && !strings.Contains(rows[0].Name, "*") || rows[0].Effect == cudaapi.Clock ||
-		len(n.Scope) > 0 && sema.LibraryNamespaces[n.Scope[0].Name]) {
+		rows[0].Has(cudaapi.Outranks) || len(n.Scope) > 0 && sema.LibraryNamespaces[n.Scope[0].Name]) {
 		return rows
 	}
 	return nil

@@ -121,6 +121,7 @@ const (
 	Blocks       Trait = "blocks"
 	Query        Trait = "query"
 	Library      Trait = "library"
+	Outranks     Trait = "outranks"
 	Returns      Trait = "returns"
 	OnDevice     Trait = "device"
 	Pinned       Trait = "pinned"

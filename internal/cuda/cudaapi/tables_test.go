@@ -63,7 +63,7 @@ var effectRoles = map[Effect]struct{ needs, reads string }{
 var knownTraits = []Trait{
 	Blocks, Query, Library, Returns, OnDevice, Pinned, Managed, Pageable, ToHost, ToDevice, DeviceToSame,
 	DstSymbol, SrcSymbol, Symbol, Peer, NonBlocking, OnHost, AnyMemory, Starts, Stops, FromRoot, Rank, Method,
-	Cooperative, HIP, Valued, True, Sorted, Scans, Visits, FreesScratch, Uncapturable, Resets, WithStatus, PerThread,
+	Cooperative, Outranks, HIP, Valued, True, Sorted, Scans, Visits, FreesScratch, Uncapturable, Resets, WithStatus, PerThread,
 }
 
 func TestRowsAreWellFormed(t *testing.T) {

@@ -131,7 +131,10 @@ func (r *Resolver) LookupDecls(in *Scope, qualifiers []ir.Segment, id name.ID) (
 			}
 		}
 		if owner := r.LookupType(in, qualifiers); owner.Is(ClassKind) {
-			return r.Member(owner, id)
+			found, holder := r.Member(owner, id)
+			if len(found) > 0 || !slices.ContainsFunc(visible, func(d *index.Decl) bool { return inNamesake(d, owner.Class.Decl) }) {
+				return found, holder
+			}
 		}
 	}
 	if len(qualifiers) > 1 || len(visible) == 1 {
@@ -232,7 +235,12 @@ func nearness(from index.Found, current []name.ID, d *index.Decl, qualifiers []n
 
 func isMember(unit *index.Unit, d *index.Decl) bool {
 	return d.Class != nil || d.Kind != skeleton.Enumerator && d.ClassName() != 0 &&
-		slices.ContainsFunc(unit.Lookup(d.ClassName()), func(c *index.Decl) bool { return c.Kind == skeleton.Class })
+		slices.ContainsFunc(unit.Lookup(d.ClassName()), func(c *index.Decl) bool { return c.Kind == skeleton.Class && !inNamesake(d, c) })
+}
+
+// inNamesake reports whether a declaration lies directly in a namespace that encloses a class of the same name.
+func inNamesake(d, class *index.Decl) bool {
+	return d.ClassName() == class.Name && len(d.Scope) <= len(class.Scope) && slices.Equal(d.Scope, class.Scope[:len(d.Scope)])
 }
 
 // outermost stands for the place of a name that starts with ::.
