@@ -56,3 +56,17 @@ func TestABadModelIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageDoesNotNameAModelsField(t *testing.T) {
+	report, err := analyzer.Run(analyzer.Options{Dir: testtool.Project(t, testtool.Files{"a.cu": `#include <torch/extension.h>
+__global__ void fill(float *out) { out[threadIdx.x] = 1; }
+void race(at::Tensor &scores, cudaStream_t a, cudaStream_t b) {
+  auto dense = scores.contiguous();
+  fill<<<1, 32, 0, a>>>(dense.data_ptr<float>());
+  fill<<<1, 32, 0, b>>>(dense.data_ptr<float>());
+}`}), Select: []string{"stream-race"}})
+	testtool.Must(t, err)
+	if len(report.Findings) != 1 || !strings.Contains(report.Findings[0].Message, "`scores`") {
+		t.Errorf("got %+v", report.Findings)
+	}
+}

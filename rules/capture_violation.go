@@ -22,7 +22,7 @@ var _ = register(&Rule{
 		"silently missing from the graph.",
 	Remedy: "Move the call out of the capture or use its stream-ordered form, queue all work in the captured " +
 		"stream, and join each fork with an event before the capture ends.",
-	Quiet: "The call cannot run while the capture is open, or the capture's mode allows it.",
+	Quiet: "The call cannot run while the capture is open, the capture's mode allows it, or it is a helper's wait behind a debug flag.",
 	Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
 
 cudaGraph_t record_step(float *data) {

@@ -24,7 +24,7 @@ var _ = register(&Rule{
 		"at all; with a blocking one it stalls every other blocking stream.",
 	Remedy: "Pass the stream as the fourth launch parameter or the call's stream argument, or set it on the " +
 		"library's handle.",
-	Quiet: "Explicit synchronization on both sides shows that the default stream is meant. The code has found its stream to be null.",
+	Quiet: "The code shows that the default stream is meant: it waits on both sides, is done with the given stream, or has found that to be null.",
 	Bad: `__global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }
 
 void clear_and_scale(float *data, cudaStream_t stream) {

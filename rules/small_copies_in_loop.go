@@ -21,9 +21,8 @@ var _ = register(&Rule{
 		"copies run at a fraction of a percent of the link's speed.",
 	Remedy: "Copy the whole range once. Use `cudaMemcpy2D` for rows at a pitch, and gather scattered host data in " +
 		"one buffer first.",
-	Quiet: "The loop has under 16 turns. The copies are known to be over 64 KB, or are consecutive chunks of " +
-		"unknown size. The loop runs kernels and the host uses each turn's value, or it times the copies. " +
-		"The rows move within one buffer, or are reversed, or some caller passes large ones. The code is a test, or set-up whose pieces are of unknown size.",
+	Quiet: "One copy would gain little: there are under 16 turns, the pieces may be over 64 KB, or the code is a test or set-up. " +
+		"Or one copy would not do: the loop needs each turn's value, times the copies, or reorders the rows.",
 	Bad: `void upload_rows(float *device, const float *host, int rows) {
   for (int row = 0; row < rows; row++) {
     cudaMemcpy(device + row * 64, host + row * 48, 48 * sizeof(float), cudaMemcpyHostToDevice);

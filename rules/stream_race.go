@@ -14,7 +14,8 @@ var _ = register(&Rule{
 	Summary: "Two unordered device operations share memory, and one writes it",
 	What: "Two kernels, copies or library calls use the same memory, at least one writes it, and no stream, " +
 		"event or host wait orders them. The same goes for work on the buffer of an `MPI_Isend` or `MPI_Irecv` that has not completed, " +
-		"for nodes of a graph that no edges link, and for a dependent launch that uses what the kernel ahead still writes before it has waited for it.",
+		"for nodes of a graph that no edges link, and for a dependent launch that uses what the kernel ahead still writes before it has waited for it. " +
+		"It is a warning where a function writes its caller's memory in a non-blocking stream that it destroys with no wait.",
 	Why: "Work in different streams runs in any order, or at once. The result depends on the GPU, its load and " +
 		"the sizes involved.",
 	Remedy: "Record an event after the first operation and make the other stream wait for it with " +

@@ -21,9 +21,8 @@ var _ = register(&Rule{
 	Why: "A launch returns within microseconds, so the figure is the time to queue the work, not to run it. The " +
 		"real time shows up in whatever is measured next.",
 	Remedy: "Synchronize before reading the clock, or record both events in the stream that does the work.",
-	Quiet: "Events time the same work, so the clock is meant for the host's side. So it is where the wait is timed by itself, or the kernel is empty. " +
-		"The clock stamps a log, or reports a loop's progress. The code waits for one stream's share of the work. Only a `cudaMemset` or the tail " +
-		"of a blocking upload is pending, or the last turn of a long loop whose turns wait for that stream. The two readings are not seen to be subtracted.",
+	Quiet: "The clock is meant for the host's side, as in a log, a profiler's scope, or code that also times the work with events. " +
+		"Or what escapes it is too little to change the figure: an empty kernel, a small copy, or the last turn of a long loop.",
 	Bad: `#include <chrono>
 
 __global__ void scale(float *data) { data[threadIdx.x] *= 2.0f; }

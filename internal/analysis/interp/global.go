@@ -61,6 +61,9 @@ func (m *Machine) Describe(cell *heap.Block, d *index.Decl, t *sema.Type) {
 		elem = elem.Elem
 	}
 	cell.Decl, cell.IsArray = d, t.Is(sema.Array)
+	for original := cell.CopyOf; original != nil && original.Decl == nil; original = original.CopyOf {
+		original.Decl = d // what it holds may be named after the original
+	}
 	cell.Constant = cell.Constant || cell.IsField && t != nil && t.Const && (t.IsNumber() || t.Kind == sema.Unknown)
 	cell.MayHoldHandle = elem.Is(sema.Pointer) || elem.Is(sema.Stream) || elem.Is(sema.Event) || isLibraryHandle(elem) ||
 		elem.Is(sema.ContainerKind) && (!elem.Elem.IsNumber() || elem.Container.Kind != sema.Sequence)
