@@ -27,6 +27,9 @@ const DefaultStream = "0"
 
 // StreamOf returns an expression for an operation's stream at a point, or "".
 func StreamOf(g *graph.Graph, op *graph.Op, at Point) string {
+	if op.Stream == nil {
+		return ""
+	}
 	text, byDefault := trace(op, cudaapi.Stream, at)
 	switch {
 	case text != "":

@@ -2,10 +2,12 @@
 package parallel
 
 import (
+	"fmt"
 	"hash/maphash"
 	"iter"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,17 +48,25 @@ func (m *Memo[K, V]) DeleteFunc(chosen func(K) bool) map[K]V {
 	return deleted
 }
 
-// Each calls do for every item, on all cores. A panic in one call is raised again in the caller.
+// Fault is a panic of another goroutine, whose stack would otherwise be lost.
+type Fault struct {
+	Text  string
+	Stack []byte
+}
+
+func (f *Fault) String() string { return f.Text }
+
+// Each calls do for every item, on all cores. A panic in one call is raised again in the caller, as a *Fault.
 func Each[T any](items []T, do func(int, T)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
 	var once sync.Once
-	var fault any
+	var fault *Fault
 	for range min(len(items), runtime.GOMAXPROCS(0)) {
 		group.Go(func() {
 			defer func() {
 				if r := recover(); r != nil {
-					once.Do(func() { fault = r })
+					once.Do(func() { fault = &Fault{fmt.Sprint(r), debug.Stack()} })
 				}
 			}()
 			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {

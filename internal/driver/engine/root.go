@@ -10,6 +10,7 @@ import (
 	"github.com/cudalint/cudalint/internal/analysis/flow"
 	"github.com/cudalint/cudalint/internal/analysis/graph"
 	"github.com/cudalint/cudalint/internal/base/finding"
+	"github.com/cudalint/cudalint/internal/base/parallel"
 	"github.com/cudalint/cudalint/internal/base/source"
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/rules"
@@ -47,10 +48,14 @@ type callFacts struct{ streamUnknown, memoryUnknown bool }
 const tracebackVariable = "CUDALINT_TRACEBACK"
 
 func describeFault(fault any) string {
-	if os.Getenv(tracebackVariable) != "" {
-		return fmt.Sprintf("%v\n%s", fault, debug.Stack())
+	if os.Getenv(tracebackVariable) == "" {
+		return fmt.Sprint(fault)
 	}
-	return fmt.Sprint(fault)
+	stack := debug.Stack()
+	if elsewhere, ok := fault.(*parallel.Fault); ok {
+		stack = elsewhere.Stack
+	}
+	return fmt.Sprintf("%v\n%s", fault, stack)
 }
 
 // runRoot analyses one root. keep, unless it is nil, chooses among the findings.

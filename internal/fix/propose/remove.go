@@ -46,7 +46,7 @@ func (p *proposer) needless(wait, other *graph.Op) bool {
 	switch {
 	case other.Kind == graph.Copy && first == other:
 		// A download waits for the default stream, but not for a non-blocking one that a caller has work in.
-		sameStream := other.Direction == graph.DeviceToHost && wait.Kind == graph.StreamSync && p.streamText(wait) == p.streamText(other)
+		sameStream := other.Direction == graph.DeviceToHost && p.waitsForStreamOf(wait, other)
 		return idle && (sameStream || p.allInSight(wait))
 	case first == other:
 		return idle && (other.Kind == graph.DeviceSync && wait.Kind == graph.DeviceSync || p.sameStreamSync(wait, other) || p.allInSight(wait))
@@ -61,8 +61,13 @@ func (p *proposer) streamText(op *graph.Op) string {
 	return spell.StreamOf(p.Graph, op, spell.Before(op, op.Frame))
 }
 
+// waitsForStreamOf reports whether a wait is written with the very stream of another call.
+func (p *proposer) waitsForStreamOf(wait, op *graph.Op) bool {
+	return wait.Kind == graph.StreamSync && p.streamText(wait) != "" && p.streamText(wait) == p.streamText(op)
+}
+
 func (p *proposer) sameStreamSync(a, b *graph.Op) bool {
-	return a.Kind == graph.StreamSync && b.Kind == graph.StreamSync && p.streamText(a) != "" && p.streamText(a) == p.streamText(b)
+	return b.Kind == graph.StreamSync && p.waitsForStreamOf(a, b)
 }
 
 // assigns reports whether a stretch of a function may change a variable that an expression reads.
@@ -99,7 +104,7 @@ func (p *proposer) onlyQueuesBehind(wait, next *graph.Op, s *rewrite.Statement) 
 	alone := s.OnlyCalls(op.Site.Start) || op.Call.Launch != nil && s.Span().Start == op.Site.Start && s.Span().End <= op.Site.End+1
 	// A copy of host memory that is not pinned is made during its call.
 	staged := op.Kind == graph.Copy && op.Stated != graph.DeviceToDevice && op.Stated != graph.DeviceToHost
-	behind := !staged && p.streamText(op) == p.streamText(wait) && !slices.ContainsFunc(slices.Concat(op.Call.Args, op.Call.Launch), readsMemory)
+	behind := !staged && p.waitsForStreamOf(wait, op) && !slices.ContainsFunc(slices.Concat(op.Call.Args, op.Call.Launch), readsMemory)
 	return alone && op.IsWork() && !op.Library && !op.Blocking && (behind || p.allInSight(wait))
 }
 
