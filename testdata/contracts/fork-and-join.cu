@@ -85,6 +85,16 @@ struct HandedTheCurrent {
   }
 };
 
+struct Context {
+  cudaStream_t stream;
+  Context() { cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); }
+};
+
+void copies_in_the_destinations_stream(int *to, const int *from, Context *destination, int *other) {
+  cudaMemcpyAsync(to, from, kBytes, cudaMemcpyDeviceToDevice, destination->stream);
+  fill<<<1, kCount, 0, at::cuda::getCurrentCUDAStream()>>>(other);
+}
+
 class Overlapper {
  public:
   void joins_only_one(int *a, int *b) {

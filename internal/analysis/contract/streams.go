@@ -47,6 +47,9 @@ func (f *Function) trunk() *graph.Stream {
 
 // isSide reports whether a stream need not be ordered with the one in which callers expect the root's work.
 func (f *Function) isSide(s *graph.Stream) bool {
+	if f.given.Ambient && f.origin(&s.Variable).Source == graph.Argument {
+		return false // the caller has chosen it over the framework's
+	}
 	return !s.IsDefault() && (f.apart(s, f.given) || s.Kind == graph.NonBlocking && f.given.Kind == graph.Legacy)
 }
 
