@@ -7,6 +7,7 @@ import (
 	"github.com/cudalint/cudalint/internal/cxx/index"
 	"github.com/cudalint/cudalint/internal/cxx/sema"
 	"github.com/cudalint/cudalint/internal/cxx/skeleton"
+	"github.com/cudalint/cudalint/internal/cxx/token"
 )
 
 // Partial is a callable with some of its arguments, as std::bind makes.
@@ -50,9 +51,9 @@ func (p *Partial) Held() []heap.Value { return p.Args }
 
 func (o *Overloads) Held() []heap.Value { return o.Lambdas }
 
-// asOverloads recognizes T{lambda, lambda, ...} for a class that is nothing but its bases.
+// asOverloads recognizes T{lambda, lambda, ...} for a class that is nothing but a pack of bases.
 func (m *Machine) asOverloads(t *sema.Type, args []heap.Value) (*Overloads, bool) {
-	if !t.Is(sema.ClassKind) || len(args) != 1 {
+	if !t.Is(sema.ClassKind) || len(args) != 1 || !slices.ContainsFunc(t.Class.Bases, isPack) {
 		return nil, false
 	}
 	braces, _ := args[0].(*heap.List)
@@ -69,6 +70,8 @@ func (m *Machine) asOverloads(t *sema.Type, args []heap.Value) (*Overloads, bool
 	}
 	return set, len(t.Class.MembersNamed(t.Class.Name)) == 0
 }
+
+func isPack(base []token.Token) bool { return token.At(base, len(base)-1).Kind == token.Ellipsis }
 
 // callAnyOf runs each callable on a path of its own.
 func (m *Machine) callAnyOf(callables, args []heap.Value, s Site) heap.Value {
