@@ -68,7 +68,7 @@ func checkCaptureViolation(p *Pass) {
 				Remedy:  "record the event after `cudaGraphLaunch`, or with `cudaEventRecordExternal` in the capture",
 			})
 		case c == nil || c.End == nil || c.Begin.Stream.Kind == graph.Legacy || op.Assumed || !p.certain(c.Begin, op):
-		case op.Kind == graph.DeviceSync && op.Frame != c.Begin.Frame && !p.Conds.Implies(c.Begin.When, op.When) && (p.IsOptional(op, c.Begin.When) || p.IsDoubtful(op)):
+		case op.Kind == graph.DeviceSync && op.Frame != c.Begin.Frame && (p.IsOptional(op, c.Begin.When) || p.IsDoubtful(op) && !p.Conds.Implies(c.Begin.When, op.When)):
 			// A helper that waits in a debug mode, which nobody combines with a capture.
 		case op.Kind == graph.EndCapture:
 			p.checkForksJoined(c)

@@ -92,10 +92,8 @@ func checkMemcpyDirection(p *Pass) {
 // dispatchesOnKind reports whether another branch makes a like copy of the same buffer with another kind, or other memory with this one.
 // Then the program tests where the memory is, by means that were not understood. Abridging may have left that branch out.
 func (p *Pass) dispatchesOnKind(op *graph.Op) bool {
-	for f := op.Frame; f != nil && op.When != cond.True; f = f.Parent {
-		if f.Abridged {
-			return true
-		}
+	if op.When != cond.True && op.IsAbridged() {
+		return true
 	}
 	return slices.ContainsFunc(p.around(op), func(other *graph.Op) bool {
 		shares := func(a graph.Access) bool {

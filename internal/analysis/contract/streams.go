@@ -195,8 +195,11 @@ func (f *Function) sideWork(object func() *Object) (found []Breach) {
 
 // abandonedWork finds work on an argument in a non-blocking stream that the root makes and destroys, with nothing waiting for it.
 func (f *Function) abandonedWork() []Breach {
+	if f.given != nil {
+		return nil
+	}
 	for _, op := range f.Ops {
-		if f.given != nil || !isAbandoned(f.Graph, op, f.Root) {
+		if !isAbandoned(f.Graph, op, f.Root) {
 			continue
 		}
 		if use := f.argumentOf(op); use.Op != nil && use.Mode.Changes() {

@@ -63,7 +63,11 @@ func (p *proposer) streamText(op *graph.Op) string {
 
 // waitsForStreamOf reports whether a wait is written with the very stream of another call.
 func (p *proposer) waitsForStreamOf(wait, op *graph.Op) bool {
-	return wait.Kind == graph.StreamSync && p.streamText(wait) != "" && p.streamText(wait) == p.streamText(op)
+	if wait.Kind != graph.StreamSync {
+		return false
+	}
+	stream := p.streamText(wait)
+	return stream != "" && stream == p.streamText(op)
 }
 
 func (p *proposer) sameStreamSync(a, b *graph.Op) bool {
