@@ -61,8 +61,8 @@ func (m *Machine) Describe(cell *heap.Block, d *index.Decl, t *sema.Type) {
 		elem = elem.Elem
 	}
 	cell.Decl, cell.IsArray = d, t.Is(sema.Array)
-	for original := cell.CopyOf; original != nil && original.Decl == nil; original = original.CopyOf {
-		original.Decl = d // what it holds may be named after the original
+	for original := cell.CopyOf; cell.IsModelled() && original != nil && original.Decl == nil; original = original.CopyOf {
+		original.Decl = d // what it holds may be named after the original, and must not be after a model's field
 	}
 	cell.Constant = cell.Constant || cell.IsField && t != nil && t.Const && (t.IsNumber() || t.Kind == sema.Unknown)
 	cell.MayHoldHandle = elem.Is(sema.Pointer) || elem.Is(sema.Stream) || elem.Is(sema.Event) || isLibraryHandle(elem) ||
